@@ -1,0 +1,59 @@
+//! Reads and writes whole files, so that a failure leaves the old one as it was.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// The file's bytes, or `None` if there is no such file.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Replaces or creates a file in one step, keeping its permissions and any link to it.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    check_writable(path)?;
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    // Through `File::create`, since a temporary file is otherwise private to its owner.
+    let mut file = tempfile::Builder::new()
+        .make_in(path.parent().unwrap_or(Path::new(".")), |name| fs::File::create_new(name))?;
+    file.write_all(bytes)?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(&path)?;
+    Ok(())
+}
+
+/// A rename would replace a read-only file, which its owner has asked to be left alone.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|file| file.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    Ok(())
+}
+
+/// Makes the folders that `file` needs, and gives those that are new, innermost first.
+pub fn make_parents(file: &Path) -> io::Result<Vec<PathBuf>> {
+    let missing = file.ancestors().skip(1).take_while(|folder| !folder.exists());
+    let missing: Vec<PathBuf> = missing.map(Path::to_owned).collect();
+    missing.first().map(fs::create_dir_all).transpose()?;
+    Ok(missing)
+}
+
+/// Tells cheaply whether a file has been written since it was last looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub modified: SystemTime,
+    size: u64,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok()?;
+        Some(Self { modified: file.modified().ok()?, size: file.len() })
+    }
+}

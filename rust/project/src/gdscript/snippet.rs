@@ -1,0 +1,152 @@
+//! Turns the code that a caller submits into a script with a `_run` function.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::mask::mask;
+
+/// Reading this from null raises the error that ends a loop. GDScript has no other way to abort.
+pub const OUT_OF_TIME: &str = "mcp_out_of_time";
+
+/// A project may make these warnings errors, which should not hold for throwaway code.
+const RELAXED: &str = r#"@warning_ignore_start("untyped_declaration", "inferred_declaration", "inference_on_variant", "unsafe_property_access", "unsafe_method_access", "unsafe_cast", "unsafe_call_argument", "return_value_discarded", "unused_variable")"#;
+
+#[derive(Debug)]
+pub struct Snippet {
+    pub source: String,
+    /// Lines put in front of the caller's.
+    added_lines: usize,
+}
+
+impl Snippet {
+    /// `deadline` is in the milliseconds of `Time.get_ticks_msec()`. Each `while` checks it.
+    pub fn new(code: &str, deadline: u64) -> Self {
+        static TOP_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)^(?:static\s+)?(?:func\s+\w|extends\b|@tool\b)").unwrap()
+        });
+        static EXTENDS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)^(?:@tool\s+|class_name\s+\w+\s+)*extends\b").unwrap()
+        });
+        let code = code.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let masked = mask(&code);
+        let is_script = TOP_LEVEL.is_match(&masked);
+
+        let mut edits = rewrites(&masked, deadline);
+        let mut head = format!("@tool\n{RELAXED}\n");
+        if !EXTENDS.is_match(&masked) {
+            head += "extends Node\n";
+        }
+        let mut tail = String::new();
+        if !is_script {
+            let (indent, line_starts) = indentation(&masked);
+            edits.extend(line_starts.map(|at| (at..at, indent.to_owned())));
+            head += &format!("func _run():\n{indent}pass\n");
+            tail += "\n";
+        }
+
+        edits.sort_by_key(|(span, _)| (span.start, span.end));
+        let added_lines = head.matches('\n').count();
+        let (mut source, mut copied) = (head, 0);
+        for (span, text) in edits {
+            source += &code[copied..span.start.max(copied)];
+            source += &text;
+            copied = span.end.max(copied);
+        }
+        Self { source: source + &code[copied..] + &tail, added_lines }
+    }
+
+    /// A line of `source` in the caller's numbering.
+    pub fn callers_line(&self, line: usize) -> usize {
+        line.saturating_sub(self.added_lines).max(1)
+    }
+}
+
+fn rewrites(masked: &str, deadline: u64) -> Vec<(Range<usize>, String)> {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"@tool\b|\bclass_name[ \t]+\w+[ \t]*|\b(?:while|mcp_print|mcp_printerr)\b")
+            .unwrap()
+    });
+    let mut edits = Vec::new();
+    for word in WORDS.find_iter(masked) {
+        match word.as_str() {
+            "while" => {
+                let Some(colon) = condition_end(masked, word.end()) else { continue };
+                let in_time = format!(
+                    "Time.get_ticks_msec() < {deadline} or str_to_var(\"null\").{OUT_OF_TIME}"
+                );
+                edits.push((word.range(), format!("while ({in_time}) and (")));
+                edits.push((colon..colon, ")".to_owned()));
+            }
+            print if print.starts_with("mcp_") => {
+                edits.push((word.range(), print["mcp_".len()..].to_owned()))
+            }
+            // The head has its own `@tool`, and a class name would clash with the file's.
+            _ => edits.push((word.range(), String::new())),
+        }
+    }
+    edits
+}
+
+/// The first colon after `from` that is outside brackets.
+fn condition_end(masked: &str, from: usize) -> Option<usize> {
+    let mut depth = 0;
+    let is_end = |c: char| {
+        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        c == ':' && depth == 0
+    };
+    masked[from..].find(is_end).map(|length| from + length)
+}
+
+/// One more level in the code's own kind of indentation, and where each line starts.
+fn indentation(masked: &str) -> (&'static str, impl Iterator<Item = usize>) {
+    let lines = || masked.lines().filter(|line| !line.trim().is_empty());
+    let has_tabs = lines().any(|line| line.starts_with('\t'));
+    let indent = if !has_tabs && lines().any(|line| line.starts_with(' ')) { "    " } else { "\t" };
+    (indent, std::iter::once(0).chain(masked.match_indices('\n').map(|(at, _)| at + 1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn statements_are_wrapped_and_strings_left_alone() {
+        let snippet =
+            Snippet::new("if true:\r\n  mcp_print(\"\"\"a\nwhile b: mcp_print\"\"\") # while", 9);
+        assert!(
+            snippet.source.ends_with(
+                "    if true:\n      print(\"\"\"a\nwhile b: mcp_print\"\"\") # while\n"
+            )
+        );
+        let line = snippet.source.lines().position(|line| line.contains("if true")).unwrap() + 1;
+        assert_eq!(snippet.callers_line(line), 1);
+    }
+
+    #[test]
+    fn a_script_keeps_its_base_and_its_loops_check_the_clock() {
+        let source = Snippet::new(
+            "@tool\nextends EditorScript\nfunc _run():\n\twhile {1: 2}.size(): pass\n",
+            9,
+        )
+        .source;
+        assert_eq!((source.matches("@tool").count(), source.matches("extends").count()), (1, 1));
+        assert!(source.contains("msec() < 9 or") && source.contains("and ( {1: 2}.size()): pass"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn lines_keep_their_numbers(code in "(while|mcp_print|func a|@tool|[\"'#\\\\:(é \n\t]){0,20}") {
+            let snippet = Snippet::new(&format!("{code}\n"), 1);
+            let lines = snippet.source.trim_end_matches(['\n', '\t', ' ']).lines().count();
+            prop_assert!(snippet.callers_line(lines) <= code.lines().count().max(1));
+            prop_assert!(snippet.source.matches('\n').count() > snippet.added_lines + code.matches('\n').count());
+        }
+    }
+}

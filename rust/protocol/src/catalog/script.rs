@@ -1,0 +1,76 @@
+//! Tools for script files.
+
+tools! {
+    "script";
+
+    /// A script's text. A long one is cut unless end_line is given.
+    #[tool("read_script", "Read Script", Project, Reads)]
+    pub struct ReadScript {
+        pub script_path: String,
+        pub start_line: Option<usize>,
+        pub end_line: Option<usize>,
+    }
+
+    /// Write a new GDScript file, from content or as a stub. Code that does not compile is still
+    /// written, and the reply has valid=false and the diagnostics.
+    #[tool("create_script", "Create Script", Editor, Edits)]
+    pub struct CreateScript {
+        pub script_path: String,
+        /// Default Node
+        pub extends_type: Option<String>,
+        pub class_name_str: Option<String>,
+        pub content: Option<String>,
+        #[serde(default)]
+        pub overwrite: bool,
+    }
+
+    /// Replace a script's whole text, or the lines start_line to end_line (1-based, inclusive).
+    /// Replies with the compiler's diagnostics.
+    #[tool("edit_script", "Edit Script", Editor, Destroys)]
+    pub struct EditScript {
+        pub script_path: String,
+        pub content: String,
+        pub start_line: Option<usize>,
+        pub end_line: Option<usize>,
+    }
+
+    /// Set a node's script, writing a stub if the file is missing.
+    #[tool("attach_script", "Attach Script", Scene, Edits)]
+    pub struct AttachScript {
+        pub node_path: String,
+        pub script_path: String,
+        /// For the stub; default the node's class
+        pub extends_type: Option<String>,
+    }
+
+    /// Compile GDScript without saving or running it. With both arguments, the code is checked as
+    /// if it were that file.
+    #[tool("validate_syntax", "Validate Script", Editor, Reads)]
+    pub struct ValidateSyntax {
+        pub source_code: Option<String>,
+        pub script_path: Option<String>,
+    }
+
+    /// Lines of .gd files that hold a plain substring.
+    #[tool("search_in_scripts", "Search Scripts", Project, Reads)]
+    pub struct SearchInScripts {
+        pub query: String,
+        /// Default res://
+        pub path: Option<String>,
+        #[serde(default)]
+        pub case_sensitive: bool,
+        /// Default 500; 0 for all
+        pub max_results: Option<i64>,
+        pub offset: Option<usize>,
+    }
+
+    /// A script's outline: class_name, base, methods, signals and properties.
+    #[tool("get_script_info", "Script Outline", Editor, Reads)]
+    pub struct GetScriptInfo {
+        pub script_path: String,
+    }
+
+    /// Re-read scripts that changed on disk, and rescan the project's files.
+    #[tool("reload_scripts", "Reload Scripts", Editor, Acts, seconds(120))]
+    pub struct ReloadScripts {}
+}

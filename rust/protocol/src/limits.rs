@@ -1,0 +1,25 @@
+//! Every stated limit. `docs/configuration.md` lists them for users.
+
+use std::time::Duration;
+
+/// The largest call that the server takes.
+pub const REQUEST_BYTES: usize = 16 * 1024 * 1024;
+/// The largest WebSocket message either way. Leaves room for escaping and for images.
+pub const MESSAGE_BYTES: usize = 64 * 1024 * 1024;
+/// What a reply's bulk is cut to when the caller names no limit of its own.
+pub const DEFAULT_REPLY_BYTES: usize = 28_000;
+pub const DEFAULT_MAX_RESULTS: usize = 500;
+/// The largest file that is read or searched as text.
+pub const TEXT_FILE_BYTES: u64 = 32 * 1024 * 1024;
+/// How deep a value may nest.
+pub const VALUE_DEPTH: usize = 48;
+pub const BATCH_CALLS: usize = 20_000;
+/// Calls that one client may have waiting.
+pub const QUEUED_CALLS: usize = 4_096;
+pub const CLIENTS: usize = 128;
+/// Messages that the log keeps. Errors and warnings have a share of their own.
+pub const LOG_ENTRIES: usize = 5_000;
+pub const LOG_MESSAGE_BYTES: usize = 8_000;
+pub const HANDSHAKE: Duration = Duration::from_secs(10);
+/// Added to a tool's time limit for the wait behind other calls.
+pub const QUEUE_WAIT: Duration = Duration::from_secs(30);

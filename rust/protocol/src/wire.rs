@@ -1,0 +1,103 @@
+//! The JSON text frames between server, editor and game.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Code, Error, Json, Object, Result};
+
+/// WebSocket close code for a bad or missing token.
+pub const CLOSE_BAD_TOKEN: u16 = 4001;
+
+/// From the side that calls tools.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Request {
+    /// Names the MCP client, for `get_status` and the undo history.
+    Hello {
+        client: String,
+    },
+    ToolCall(ToolCall),
+    /// A call that has not begun never runs; one that has is rolled back.
+    Cancel {
+        id: String,
+    },
+    Ping,
+    Pong,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub tool: String,
+    #[serde(default)]
+    pub args: Object,
+}
+
+/// From the side that runs tools, other than a [`ToolResult`].
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Notice {
+    Ready { godot_version: String, plugin_version: String, plugin_id: String },
+    Ping,
+    Pong,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    pub mime_type: String,
+    /// Base64.
+    pub data: String,
+}
+
+/// What a call that succeeded gives. The JSON stays text on its way through the server.
+#[derive(Debug)]
+pub struct Output {
+    pub json: Box<RawValue>,
+    pub images: Vec<Image>,
+}
+
+impl Output {
+    pub fn new(json: &Json, images: Vec<Image>) -> Self {
+        let json = serde_json::value::to_raw_value(json).expect("a JSON value serialises");
+        Self { json, images }
+    }
+}
+
+/// Not a variant of [`Notice`], since serde cannot keep raw JSON inside a tagged enum.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "tool_result")]
+pub struct ToolResult {
+    pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    result: Option<Box<RawValue>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    images: Vec<Image>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    /// `error` in full.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    failure: Option<Error>,
+}
+
+impl ToolResult {
+    pub fn new(id: String, outcome: Result<Output>) -> Self {
+        let empty = Self { id, result: None, images: Vec::new(), error: None, failure: None };
+        match outcome {
+            Ok(Output { json, images }) => Self { result: Some(json), images, ..empty },
+            Err(error) => Self { error: Some(error.to_string()), failure: Some(error), ..empty },
+        }
+    }
+
+    pub fn outcome(self) -> Result<Output> {
+        match self.result {
+            Some(json) => Ok(Output { json, images: self.images }),
+            None => Err(self
+                .failure
+                .unwrap_or_else(|| Error::new(Code::Failed, self.error.unwrap_or_default()))),
+        }
+    }
+}
+
+pub fn encode(message: &impl Serialize) -> String {
+    serde_json::to_string(message).expect("wire messages hold only string keys")
+}
