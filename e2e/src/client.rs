@@ -1,0 +1,178 @@
+//! A raw MCP client over stdio, for any server command.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver};
+
+use anyhow::{Context, Result, anyhow, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::log::Log;
+use crate::process::{PATIENCE, Process};
+use crate::{Json, json};
+
+static SUCCEEDED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+/// The tools that have succeeded for any client of this process.
+pub fn succeeded_tools() -> BTreeSet<String> {
+    SUCCEEDED.lock().expect("never poisoned").clone()
+}
+
+/// A call that was sent and not yet received.
+#[derive(Debug)]
+pub struct CallId {
+    id: u64,
+    tool: String,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    /// The first text item, parsed, or as a string where it is not JSON.
+    pub json: Json,
+    /// The bytes of each image item.
+    pub images: Vec<Vec<u8>>,
+}
+
+pub struct Client {
+    input: ChildStdin,
+    lines: Receiver<String>,
+    /// Responses that came while another was awaited.
+    early: RefCell<HashMap<u64, Json>>,
+    last_id: Cell<u64>,
+    stderr: Log,
+    process: Process,
+}
+
+impl Client {
+    /// Starts the server and introduces this client as `name`.
+    pub fn start(mut command: Command, name: &str) -> Result<Self> {
+        let stderr = Log::new()?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.sink()?);
+        let mut process = Process::spawn(&mut command)?;
+        let input = process.0.stdin.take().expect("piped");
+        let output = BufReader::new(process.0.stdout.take().expect("piped"));
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        let (early, last_id) = Default::default();
+        let client = Self { input, lines, early, last_id, stderr, process };
+        let info = json!({"name": name, "version": godot_mcp_protocol::VERSION});
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
+        client.request("initialize", hello)?;
+        client.write(json!({"method": "notifications/initialized"}));
+        Ok(client)
+    }
+
+    /// Any MCP request, such as `tools/list`. Gives its `result`.
+    pub fn request(&self, method: &str, params: Json) -> Result<Json> {
+        self.response(self.begin(method, params))
+    }
+
+    /// The tool's result, or its `{code, message, hint}`. A broken server gives code `transport`.
+    pub fn call(&self, tool: &str, args: Json) -> Result<Json, Json> {
+        self.receive(self.send(tool, args)).map(|reply| reply.json)
+    }
+
+    /// Panics unless the call succeeds.
+    #[track_caller]
+    pub fn ok(&self, tool: &str, args: Json) -> Json {
+        let call = format!("{tool} {:.400}", args.to_string());
+        match self.call(tool, args) {
+            Ok(result) => result,
+            Err(error) => panic!("{call} failed: {error}"),
+        }
+    }
+
+    /// Panics unless the call fails with `code`.
+    #[track_caller]
+    pub fn err(&self, tool: &str, args: Json, code: &str) -> Json {
+        let call = format!("{tool} {:.400}", args.to_string());
+        match self.call(tool, args) {
+            Err(error) if error["code"] == code => error,
+            Ok(other) | Err(other) => panic!("{call} should fail with {code}, but gave {other}"),
+        }
+    }
+
+    /// Starts a call without waiting for it.
+    pub fn send(&self, tool: &str, args: Json) -> CallId {
+        let id = self.begin("tools/call", json!({"name": tool, "arguments": args}));
+        CallId { id, tool: tool.to_owned() }
+    }
+
+    pub fn receive(&self, call: CallId) -> Result<Reply, Json> {
+        let transport = |error| json!({"code": "transport", "message": format!("{error:#}")});
+        let result = self.response(call.id).map_err(transport)?;
+        let reply = parse(&result).map_err(transport)?;
+        if result["isError"] == true {
+            return Err(reply.json.get("error").unwrap_or(&reply.json).clone());
+        }
+        SUCCEEDED.lock().expect("never poisoned").insert(call.tool);
+        Ok(reply)
+    }
+
+    pub fn cancel(&self, call: CallId) {
+        self.write(json!({"method": "notifications/cancelled", "params": {"requestId": call.id}}));
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.0.id()
+    }
+
+    pub fn stderr(&self) -> String {
+        self.stderr.text()
+    }
+
+    /// Closes the server's input, as a departing client does, and waits for it to exit.
+    pub fn close(mut self) -> Result<ExitStatus> {
+        drop(self.input);
+        self.process.wait()
+    }
+
+    fn begin(&self, method: &str, params: Json) -> u64 {
+        let id = self.last_id.get() + 1;
+        self.last_id.set(id);
+        self.write(json!({"id": id, "method": method, "params": params}));
+        id
+    }
+
+    fn write(&self, mut message: Json) {
+        message["jsonrpc"] = json!("2.0");
+        // A server that has gone is reported, with its last words, when its response is awaited.
+        let _ = (&self.input).write_all(format!("{message}\n").as_bytes());
+    }
+
+    fn response(&self, id: u64) -> Result<Json> {
+        let mut early = self.early.borrow_mut();
+        let mut response = loop {
+            if let Some(response) = early.remove(&id) {
+                break response;
+            }
+            let line = self.lines.recv_timeout(PATIENCE);
+            let line = line.map_err(|why| anyhow!("No response ({why}).\n{}", self.stderr()))?;
+            let message: Json = serde_json::from_str(&line)
+                .with_context(|| format!("The server printed {line:.200}"))?;
+            if let (Some(id), None) = (message["id"].as_u64(), message.get("method")) {
+                early.insert(id, message);
+            }
+        };
+        if let Some(error) = response.get("error") {
+            bail!("JSON-RPC error {error}");
+        }
+        Ok(response["result"].take())
+    }
+}
+
+fn parse(result: &Json) -> Result<Reply> {
+    let items = result["content"].as_array().context("A tool result has no content")?;
+    let text = items.iter().find_map(|item| item["text"].as_str()).unwrap_or_default();
+    let images = items.iter().filter_map(|item| item["data"].as_str());
+    Ok(Reply {
+        json: serde_json::from_str(text).unwrap_or_else(|_| json!(text)),
+        images: images.map(|data| BASE64_STANDARD.decode(data)).collect::<Result<_, _>>()?,
+    })
+}
