@@ -1,1 +1,61 @@
-fn main() {}
+//! The command line.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use godot_mcp_server::link::Target;
+use godot_mcp_server::{Session, mcp, setup};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+/// Lets an AI assistant work in the Godot editor. With no command, serves MCP over stdio.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// Work only on this project: its folder or its project.godot
+    #[arg(long)]
+    project: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install or upgrade the addon, enable it, and print the MCP client configuration
+    Setup {
+        /// The project's folder or its project.godot
+        project: PathBuf,
+    },
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        Some(Command::Setup { project }) => setup::run(&project),
+        None => serve(arguments.project),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn serve(project: Option<PathBuf>) -> anyhow::Result<()> {
+    let levels = Targets::new().with_default(Level::WARN).with_target("godot_mcp", Level::INFO);
+    // Reporting that stderr is closed would panic on that same stderr.
+    let log =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
+    tracing_subscriber::registry().with(log).with(levels).init();
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime
+        .block_on(async { mcp::serve(Session::new(Target::from_environment(project))).await });
+    // Dropping the runtime would wait for a blocked read of stdin, or for a long search.
+    runtime.shutdown_background();
+    outcome
+}

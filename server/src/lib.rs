@@ -1,0 +1,11 @@
+//! The program that MCP clients start. Knows nothing of the engine but its files and its bridge.
+
+mod filter;
+pub mod link;
+pub mod mcp;
+mod project;
+mod session;
+pub mod setup;
+mod status;
+
+pub use session::Session;

@@ -1,0 +1,157 @@
+//! The way to the editor: found and dialled on demand, with calls kept in order.
+
+mod connection;
+mod dial;
+mod target;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use godot_mcp_project::Project;
+use godot_mcp_protocol::wire::{self, Output, Request, ToolCall};
+use godot_mcp_protocol::{Code, Error, Object, Result, limits};
+use tokio::sync::{mpsc, oneshot, watch};
+
+pub use dial::Editor;
+pub use target::{Endpoint, Target};
+
+pub struct Link {
+    commands: mpsc::UnboundedSender<Command>,
+    shared: Arc<Shared>,
+    editor: watch::Receiver<Option<Editor>>,
+    next_id: AtomicU64,
+}
+
+struct Shared {
+    target: Target,
+    client: OnceLock<String>,
+    /// The project of the first editor reached. No other is dialled after it.
+    adopted: OnceLock<Project>,
+}
+
+enum Command {
+    Call(Call),
+    Cancel(String),
+}
+
+struct Call {
+    id: String,
+    frame: String,
+    reply: oneshot::Sender<Result<Output>>,
+}
+
+impl Link {
+    /// Needs a tokio runtime. Dials nothing before the first call.
+    pub fn new(target: Target) -> Self {
+        let shared = Arc::new(Shared { target, client: OnceLock::new(), adopted: OnceLock::new() });
+        let (commands, queue) = mpsc::unbounded_channel();
+        let (greeted, editor) = watch::channel(None);
+        tokio::spawn(run(shared.clone(), queue, greeted));
+        Self { commands, shared, editor, next_id: AtomicU64::new(1) }
+    }
+
+    /// Gives the name that editors show for this client. The first one stays.
+    pub fn introduce(&self, client: impl FnOnce() -> String) {
+        self.shared.client.get_or_init(client);
+    }
+
+    /// The project that calls are meant for, if that is known.
+    pub fn project(&self) -> Option<Project> {
+        self.shared.project()
+    }
+
+    /// The editor that was last reached.
+    pub fn editor(&self) -> Option<Editor> {
+        self.editor.borrow().clone()
+    }
+
+    /// Calls reach the editor in the order that their futures are first polled. Dropping the
+    /// future cancels the call. After [`Code::NoEditor`] the call has certainly not run.
+    pub async fn call(&self, tool: &str, args: Object, time_limit: Duration) -> Result<Output> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed).to_string();
+        let call = ToolCall { id: id.clone(), tool: tool.to_owned(), args };
+        let frame = wire::encode(&Request::ToolCall(call));
+        if frame.len() > limits::REQUEST_BYTES {
+            let (size, limit) = (frame.len(), limits::REQUEST_BYTES);
+            let message = format!("The call is {size} bytes, and the limit is {limit}.");
+            return Err(Error::new(Code::TooLarge, message).hint("Split it into several calls."));
+        }
+
+        let (reply, answer) = oneshot::channel();
+        self.send(Command::Call(Call { id: id.clone(), frame, reply }));
+        let mut unanswered = CancelOnDrop { link: self, id: Some(id) };
+        let answer = tokio::time::timeout(time_limit, answer).await.map_err(|_| {
+            let seconds = time_limit.as_secs();
+            Error::new(Code::Timeout, format!("{tool} did not finish within {seconds} seconds."))
+                .hint("It was cancelled. The editor may be busy or frozen; see get_status.")
+        })?;
+        unanswered.id = None;
+        answer.unwrap_or_else(|_| Err(Error::new(Code::Internal, "The editor link has stopped.")))
+    }
+
+    fn send(&self, command: Command) {
+        // A command that cannot be queued is dropped, which its caller hears of.
+        self.commands.send(command).ok();
+    }
+}
+
+struct CancelOnDrop<'a> {
+    link: &'a Link,
+    id: Option<String>,
+}
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = self.id.take() {
+            self.link.send(Command::Cancel(id));
+        }
+    }
+}
+
+impl Shared {
+    fn project(&self) -> Option<Project> {
+        self.adopted.get().cloned().or_else(|| self.target.project())
+    }
+
+    async fn connect(&self) -> Result<(dial::Socket, Editor)> {
+        let (endpoint, project) = self.target.locate(self.project())?;
+        let client = self.client.get().map_or("unnamed", String::as_str);
+        let connected = dial::dial(&self.target.host, &endpoint, client).await?;
+        if let Some(project) = project {
+            self.adopted.get_or_init(|| project);
+        }
+        tracing::info!("Connected to the editor on port {}.", endpoint.port);
+        Ok(connected)
+    }
+}
+
+async fn run(
+    shared: Arc<Shared>,
+    mut queue: mpsc::UnboundedReceiver<Command>,
+    greeted: watch::Sender<Option<Editor>>,
+) {
+    while let Some(command) = queue.recv().await {
+        let Command::Call(first) = command else { continue };
+        match shared.connect().await {
+            Ok((socket, editor)) => {
+                greeted.send_replace(Some(editor));
+                connection::serve(socket, first, &mut queue).await;
+            }
+            // Calls that waited on this attempt share its failure, or each would wait again.
+            Err(error) => {
+                let waiting = std::iter::from_fn(|| queue.try_recv().ok());
+                for command in [Command::Call(first)].into_iter().chain(waiting) {
+                    if let Command::Call(call) = command {
+                        call.reply.send(Err(error.clone())).ok();
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Worded so that callers who retry on "not connected" do.
+fn no_editor(cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::NoEditor, format!("{cause}, so the server is not connected."))
+}

@@ -1,0 +1,64 @@
+//! Takes a call by name to whoever can answer it: the editor, or else the project's files.
+
+use godot_mcp_protocol::catalog::editor::GetStatus;
+use godot_mcp_protocol::catalog::{self, Place, Spec, Tool};
+use godot_mcp_protocol::wire::Output;
+use godot_mcp_protocol::{Code, Error, Object, Result, args, limits};
+
+use crate::filter::Filter;
+use crate::link::{Link, Target};
+use crate::{project, status};
+
+pub struct Session {
+    link: Link,
+    filter: Filter,
+    /// What is wrong with the environment variables.
+    mistakes: Vec<String>,
+}
+
+impl Session {
+    /// Needs a tokio runtime.
+    pub fn new(target: Target) -> Self {
+        let filter = Filter::from_environment();
+        let mistakes = [filter.typos.clone(), Target::environment_mistakes()].concat();
+        for mistake in &mistakes {
+            tracing::warn!("{mistake}");
+        }
+        Self { link: Link::new(target), filter, mistakes }
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.link
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = &'static Spec> {
+        catalog::all().filter(|spec| self.filter.offers(spec))
+    }
+
+    /// Orders and cancels as [`Link::call`] does, so nothing may be awaited ahead of that.
+    pub async fn call(&self, name: &str, args: Object) -> Result<Output> {
+        let spec = catalog::find(name)?;
+        self.filter.check(spec)?;
+        let args = args::repair(spec.schema(), args)?;
+        self.filter.check_steps(spec, &args)?;
+
+        let offline_args = (spec.place == Place::Project).then(|| args.clone());
+        let time_limit = spec.time_limit(&args) + limits::QUEUE_WAIT;
+        let outcome = self.link.call(spec.name, args, time_limit).await;
+        if spec.name == GetStatus::spec().name {
+            return Ok(status::complete(outcome, &self.link, &self.mistakes));
+        }
+        match (outcome, offline_args) {
+            (Err(absence), Some(args)) if absence.code == Code::NoEditor => {
+                let project = self.link.project().ok_or(absence)?;
+                project::check_exists(&project)?;
+                let run = move || godot_mcp_project::tools::run(&project, spec, args);
+                let reply = tokio::task::spawn_blocking(run)
+                    .await
+                    .map_err(|panic| Error::new(Code::Internal, panic.to_string()))??;
+                Ok(Output::new(&reply, Vec::new()))
+            }
+            (outcome, _) => outcome,
+        }
+    }
+}
