@@ -5,6 +5,7 @@ pub mod catalog;
 pub mod discovery;
 mod error;
 pub mod limits;
+pub mod log;
 pub mod reply;
 pub mod value;
 pub mod wire;

@@ -42,6 +42,28 @@ pub enum Notice {
     Pong,
 }
 
+/// The variable through which a game learns of the editor that started it. Holds a [`GameLaunch`].
+pub const GAME_VARIABLE: &str = "GODOT_MCP_GAME";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GameLaunch {
+    pub url: String,
+    /// Started by a tool rather than by the user, so it ends when the editor does.
+    pub owned: bool,
+}
+
+/// From a game to the editor that started it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum GameNotice {
+    Booted {
+        pid: u32,
+    },
+    /// The first frame has run.
+    Started,
+    Log(crate::log::Entry),
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
     pub mime_type: String,

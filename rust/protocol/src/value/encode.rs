@@ -10,7 +10,7 @@ pub fn encode(value: &Value) -> Json {
     match value {
         Value::Nil => Json::Null,
         Value::Bool(value) => (*value).into(),
-        Value::Int(value) => (*value).into(),
+        Value::Int(value) | Value::Instance(value) => (*value).into(),
         Value::Float(value) => float(*value),
         Value::String(text)
         | Value::StringName(text)

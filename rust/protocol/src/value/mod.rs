@@ -10,7 +10,7 @@ pub mod spelling;
 mod tests;
 mod types;
 
-pub use decode::Decoder;
+pub use decode::{Decoder, Lookups};
 pub use encode::{ELIDED, encode};
 pub use literal::Literal;
 pub use math::Shape;
@@ -51,6 +51,8 @@ pub enum Value {
         signal: String,
     },
     Rid(u64),
+    /// A live object, by its id. It keeps its identity while a container around it is rebuilt.
+    Instance(i64),
     /// Any other object, as text. It can be shown but not made.
     Opaque(String),
 }

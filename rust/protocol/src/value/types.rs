@@ -137,7 +137,7 @@ impl Type {
 
     pub fn of(value: &Value) -> Self {
         match value {
-            Value::Nil | Value::Opaque(_) => Self::Variant,
+            Value::Nil | Value::Instance(_) | Value::Opaque(_) => Self::Variant,
             Value::Bool(_) => Self::Bool,
             Value::Int(_) => Self::Int,
             Value::Float(_) => Self::Float,

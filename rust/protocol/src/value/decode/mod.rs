@@ -10,22 +10,29 @@ use super::{ELIDED, Literal, Type, Value};
 use crate::limits::VALUE_DEPTH;
 use crate::{Code, Error, Json, Object, Result};
 
+/// What only the engine knows.
+#[derive(Clone, Copy)]
+pub struct Lookups {
+    /// A colour such as `red`.
+    pub named_color: fn(&str) -> Option<[f64; 4]>,
+    pub is_resource_class: fn(&str) -> bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Decoder {
-    /// Looks up a colour such as `red`, in a table that only the engine has.
-    named_color: fn(&str) -> Option<[f64; 4]>,
+    lookups: Lookups,
     depth: usize,
 }
 
 impl Default for Decoder {
     fn default() -> Self {
-        Self::with_colors(|_| None)
+        Self::new(Lookups { named_color: |_| None, is_resource_class: |_| false })
     }
 }
 
 impl Decoder {
-    pub fn with_colors(named_color: fn(&str) -> Option<[f64; 4]>) -> Self {
-        Self { named_color, depth: 0 }
+    pub fn new(lookups: Lookups) -> Self {
+        Self { lookups, depth: 0 }
     }
 
     /// `current` is what the slot holds now. It fills in omitted parts and guides untyped slots.

@@ -13,6 +13,9 @@ pub(super) fn enumeration(json: &Json, members: &[Member]) -> Result<Value> {
 
 pub(super) fn choice(json: &Json, choices: &[String]) -> Result<Value> {
     let text = json.as_str().ok_or_else(|| mismatch(json, &Type::String))?;
+    if text.is_empty() {
+        return Ok(Value::String(String::new()));
+    }
     let exact = choices.iter().find(|choice| *choice == text);
     match exact.or_else(|| choices.iter().find(|choice| same_name(choice, text))) {
         Some(choice) => Ok(Value::String(choice.clone())),

@@ -69,7 +69,7 @@ impl Decoder {
         let constant = text.split_once('.').filter(|(class, _)| *class == shape.name());
         if shape == Shape::Color && !text.contains(',') {
             let name = constant.map_or(text, |(_, name)| name);
-            return hex_color(text).or_else(|| (self.named_color)(name).map(Vec::from));
+            return hex_color(text).or_else(|| (self.lookups.named_color)(name).map(Vec::from));
         }
         match constant {
             Some((_, "ZERO" | "IDENTITY")) => return Some(shape.initial()),

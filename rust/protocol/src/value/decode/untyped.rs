@@ -33,9 +33,10 @@ impl Decoder {
                 Type::untyped_dictionary()
             }
             Json::Object(fields) => {
-                let was_resource = matches!(current, Value::Resource(_) | Value::Inline { .. });
+                let is_resource =
+                    json["class"].as_str().is_some_and(self.lookups.is_resource_class);
                 let known =
-                    self.shaped(json, fields).or_else(|| resource(json).filter(|_| was_resource));
+                    self.shaped(json, fields).or_else(|| resource(json).filter(|_| is_resource));
                 match known {
                     Some(value) => return Ok(value),
                     None => Type::untyped_dictionary(),
