@@ -1,0 +1,50 @@
+//! `cargo xtask test`: every check and test, on a machine that may have nothing but Rust.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::build::{self, END_TO_END, PRODUCT, cargo};
+use crate::{godot, host, typecheck};
+
+pub fn run(filter: Option<&str>) -> Result<()> {
+    let godot = godot::find()?;
+    host::require_node()?;
+    if !host::has_display() {
+        host::require("Xvfb", &["xvfb"])?;
+    }
+    let test = || {
+        let mut command = cargo("test");
+        command.envs(godot.environment());
+        command
+    };
+
+    if let Some(filter) = filter {
+        build::debug()?;
+        let matching = || {
+            let mut command = test();
+            command.args(PRODUCT).args(END_TO_END).args(["--", filter]);
+            command
+        };
+        // Cargo calls a run of no tests a success.
+        let listed = host::read(matching().arg("--list"))?;
+        ensure!(listed.contains(": test"), "No end-to-end test has '{filter}' in its name.");
+        return host::run(&mut matching());
+    }
+
+    host::run(component("fmt", "rustfmt")?.args(["--all", "--check"]))?;
+    let strict = ["--workspace", "--all-targets", "--", "-D", "warnings"];
+    host::run(component("clippy", "clippy")?.args(strict))?;
+    typecheck::check(&godot.executable, &host::repository().join(typecheck::ADDON))?;
+    build::debug()?;
+    host::run(test().args(["--package", "xtask"]))?;
+    host::run(test().args(PRODUCT).arg("--no-fail-fast"))
+}
+
+/// A cargo subcommand that comes as a rustup component, which a minimal toolchain lacks.
+fn component(subcommand: &str, name: &str) -> Result<Command> {
+    if host::read(cargo(subcommand).arg("--version")).is_err() {
+        host::run(Command::new("rustup").args(["component", "add", name]))?;
+    }
+    Ok(cargo(subcommand))
+}
