@@ -1,11 +1,15 @@
 //! `cargo xtask`: builds, tests, demonstrates and measures Godot MCP.
 
+mod bench;
 mod build;
+mod demo;
 mod docs;
 mod godot;
 mod host;
 mod test;
 mod typecheck;
+
+use std::path::PathBuf;
 
 use clap::Parser;
 
@@ -15,10 +19,20 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build, save, play and undo a small scene in a new project, as an assistant would
+    Demo,
     /// Run every check and test, installing what they need
     Test {
         /// Skip the checks, and run only the end-to-end tests whose name holds this
         filter: Option<String>,
+    },
+    /// Measure a release build beside another MCP server for Godot
+    Bench {
+        /// Only the rows whose name holds this
+        filter: Option<String>,
+        /// Measure in copies of this project instead of an empty one
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
     },
     /// Leave a release build in target/dist
     Dist,
@@ -30,6 +44,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Bench { filter, project } => bench::run(&filter.unwrap_or_default(), project),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Dist => build::dist().map(|server| println!("{}", server.display())),
         Task::Docs => docs::write(),
