@@ -72,11 +72,7 @@ impl Link {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed).to_string();
         let call = ToolCall { id: id.clone(), tool: tool.to_owned(), args };
         let frame = wire::encode(&Request::ToolCall(call));
-        if frame.len() > limits::REQUEST_BYTES {
-            let (size, limit) = (frame.len(), limits::REQUEST_BYTES);
-            let message = format!("The call is {size} bytes, and the limit is {limit}.");
-            return Err(Error::new(Code::TooLarge, message).hint("Split it into several calls."));
-        }
+        check_size(frame.len())?;
 
         let (reply, answer) = oneshot::channel();
         self.send(Command::Call(Call { id: id.clone(), frame, reply }));
@@ -149,6 +145,14 @@ async fn run(
             }
         }
     }
+}
+
+pub(crate) fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= limits::REQUEST_BYTES {
+        return Ok(());
+    }
+    let message = format!("The call is {bytes} bytes, and the limit is {}.", limits::REQUEST_BYTES);
+    Err(Error::new(Code::TooLarge, message).hint("Split it into several calls."))
 }
 
 /// Worded so that callers who retry on "not connected" do.

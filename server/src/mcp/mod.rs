@@ -1,5 +1,6 @@
 //! Offers a [`Session`] to an MCP client.
 
+mod incoming;
 mod stdio;
 
 use godot_mcp_protocol::catalog::Spec;
@@ -56,7 +57,14 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let client = || context.client_info().map_or("unnamed".into(), |client| client.name);
         self.session.link().introduce(client);
-        let call = self.session.call(&request.name, request.arguments.unwrap_or_default());
+        let call = async {
+            match context.extensions.get::<Error>() {
+                Some(unreadable) => Err(unreadable.clone()),
+                None => {
+                    self.session.call(&request.name, request.arguments.unwrap_or_default()).await
+                }
+            }
+        };
         let outcome = context.ct.run_until_cancelled(call).await;
         let cancelled = || Err(Error::new(Code::Cancelled, "The call was cancelled."));
         let result = match outcome.unwrap_or_else(cancelled) {

@@ -4,24 +4,26 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use godot_mcp_protocol::limits;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::transport::io::stdio_pipes;
+use rmcp::transport::io::{StdioReader, StdioWriter, stdio_pipes};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
+use tokio::io::Empty;
 use tokio::sync::Notify;
+
+use super::incoming::{Incoming, Reader};
 
 /// How long calls may still finish once a pipe has closed, so that piped requests get replies.
 const GRACE: Duration = Duration::from_secs(1);
 
 pub async fn serve(server: impl ServerHandler) -> anyhow::Result<()> {
     let (input, output) = stdio_pipes();
-    // Above the limit on calls, so that one which is too large is told so in our own words.
-    let pipes = AsyncRwTransport::new(input, output).with_max_line_length(limits::MESSAGE_BYTES);
+    let output = AsyncRwTransport::new(tokio::io::empty(), output);
     let closed = Arc::new(Notify::new());
-    let service = match server.serve(Watched { pipes, closed: closed.clone() }).await {
+    let pipes = Pipes { input: Reader::new(input), output, closed: closed.clone() };
+    let service = match server.serve(pipes).await {
         Err(
             ServerInitializeError::ConnectionClosed(_)
             | ServerInitializeError::TransportError { .. },
@@ -40,31 +42,35 @@ pub async fn serve(server: impl ServerHandler) -> anyhow::Result<()> {
 }
 
 /// Tells when a pipe closes. Left alone, rmcp goes on after a failed write.
-struct Watched<T> {
-    pipes: T,
+struct Pipes {
+    input: Reader<StdioReader>,
+    output: AsyncRwTransport<RoleServer, Empty, StdioWriter>,
     closed: Arc<Notify>,
 }
 
-impl<T: Transport<RoleServer, Error = io::Error>> Transport<RoleServer> for Watched<T> {
+impl Transport<RoleServer> for Pipes {
     type Error = io::Error;
 
     fn send(
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let (sent, closed) = (self.pipes.send(message), self.closed.clone());
+        let (sent, closed) = (self.output.send(message), self.closed.clone());
         async move { sent.await.inspect_err(|_| closed.notify_one()) }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        let message = self.pipes.receive().await;
-        if message.is_none() {
-            self.closed.notify_one();
+        while let Some(incoming) = self.input.next().await {
+            match incoming {
+                Incoming::Message(message) => return Some(message),
+                Incoming::Invalid(refusal) => drop(tokio::spawn(self.send(refusal))),
+            }
         }
-        message
+        self.closed.notify_one();
+        None
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.pipes.close().await
+        self.output.close().await
     }
 }

@@ -1,0 +1,11 @@
+//! The real server binary, with a mock editor on loopback and a home folder of its own.
+
+mod calls;
+mod discovery;
+mod environment;
+mod exit;
+mod protocol;
+mod setup;
+mod status;
+mod support;
+mod typescript;
