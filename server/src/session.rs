@@ -1,5 +1,7 @@
 //! Takes a call by name to whoever can answer it: the editor, or else the project's files.
 
+use std::time::Duration;
+
 use godot_mcp_protocol::catalog::editor::GetStatus;
 use godot_mcp_protocol::catalog::{self, Place, Spec, Tool};
 use godot_mcp_protocol::wire::Output;
@@ -43,9 +45,12 @@ impl Session {
         self.filter.check_steps(spec, &args)?;
 
         let offline_args = (spec.place == Place::Project).then(|| args.clone());
-        let time_limit = spec.time_limit(&args) + limits::QUEUE_WAIT;
+        let is_status = spec.name == GetStatus::spec().name;
+        // A long wait is itself the status: the editor is busy or frozen.
+        let queue_wait = if is_status { Duration::ZERO } else { limits::QUEUE_WAIT };
+        let time_limit = spec.time_limit(&args) + queue_wait;
         let outcome = self.link.call(spec.name, args, time_limit).await;
-        if spec.name == GetStatus::spec().name {
+        if is_status {
             return Ok(status::complete(outcome, &self.link, &self.mistakes));
         }
         match (outcome, offline_args) {

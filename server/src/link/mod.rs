@@ -80,7 +80,7 @@ impl Link {
         let answer = tokio::time::timeout(time_limit, answer).await.map_err(|_| {
             let seconds = time_limit.as_secs();
             Error::new(Code::Timeout, format!("{tool} did not finish within {seconds} seconds."))
-                .hint("It was cancelled. The editor may be busy or frozen; see get_status.")
+                .hint("It was cancelled. The editor is busy or frozen; look for a dialog in it.")
         })?;
         unanswered.id = None;
         answer.unwrap_or_else(|_| Err(Error::new(Code::Internal, "The editor link has stopped.")))

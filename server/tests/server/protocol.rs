@@ -1,6 +1,7 @@
 //! Each MCP version, and what real clients need of the listing and of requests.
 
 use godot_mcp_protocol::{Json, VERSION, catalog, json};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::{Client, Home, assert_says, body, failure};
 
@@ -124,4 +125,23 @@ fn a_request_that_cannot_be_parsed_still_gets_its_answer() {
     client.write("not json\n");
     assert_eq!(client.response(Json::Null)["error"]["code"], -32600);
     assert_eq!(client.status()["connected"], false);
+}
+
+#[test]
+fn any_spelling_of_a_value_is_answered() {
+    let home = Home::new();
+    let client = std::cell::RefCell::new(home.client());
+    let values = r#""(\\ud83d|\\ude00|\\u0000|\\n|\\"|é|\u{fffd}|[{}a]){0,6}"|-?[1-9]e[0-9]{1,4}"#;
+    let config =
+        Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let answered = TestRunner::new(config).run(&values, |value| {
+        let mut client = client.borrow_mut();
+        client.write(r#"{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"arguments":"#);
+        client.write(format!("{{\"scene\":{value}}},\"name\":\"save_scene\"}}}}\n"));
+        let is_valid = serde_json::from_str::<Json>(&value).is_ok();
+        let code = if is_valid { "no_editor" } else { "invalid_argument" };
+        assert_eq!(failure(&client.response("a")["result"])["code"], code);
+        Ok(())
+    });
+    answered.unwrap();
 }
