@@ -18,7 +18,8 @@ EditorInterface.stop_playing_scene()
 var tree: SceneTree = Engine.get_main_loop()
 for _tab in EditorInterface.get_open_scenes().size() + 1:
 \tEditorInterface.close_scene()
-var close := tree.root.propagate_notification.bind(Node.NOTIFICATION_WM_CLOSE_REQUEST)
+var editor: Node = EditorInterface.get_base_control().get_parent()
+var close := editor.notification.bind(Node.NOTIFICATION_WM_CLOSE_REQUEST)
 tree.create_timer(0.1).timeout.connect(close)";
 
 /// How to start an editor.

@@ -1,0 +1,105 @@
+//! Many calls as one step.
+
+use crate::support::*;
+
+tests! {
+    shared: is_one_step, a_failure_reverts_only_the_batch, a_failure_reverts_saves_and_new_scenes,
+        a_failure_keeps_what_can_be_redone, builds_a_whole_scene, refuses_what_it_cannot_revert;
+}
+
+fn batch(calls: Json) -> Json {
+    let call = |pair: &Json| json!({"tool": pair[0], "args": pair[1]});
+    json!({"calls": calls.as_array().unwrap().iter().map(call).collect::<Json>()})
+}
+
+fn failing() -> Json {
+    json!(["delete_node", {"node_path": "Nobody"}])
+}
+
+fn is_one_step(t: &Stage) {
+    let calls = json!([
+        ["create_script", {"script_path": "~/a.gd", "content": "extends Node\n@export var lives := 1\n"}],
+        ["add_node", {"parent_path": ".", "node_type": "Node", "node_name": "A"}],
+        ["attach_script", {"node_path": "A", "script_path": "~/a.gd"}],
+        ["set_node_property", {"node_path": "A", "property": "lives", "value": 3}],
+        ["rename_node", {"node_path": "A", "new_name": "B"}],
+        ["get_node_children", {"node_path": "."}],
+    ]);
+    let results = json!([{}, {"node_path": "A"}, {}, {"new_value": 3}, {}, {"total": 1}]);
+    assert_has(&t.edit("batch", batch(calls))["results"], results);
+    t.reopen();
+    assert_eq!(t.get("B", "lives"), 3);
+}
+
+/// L3.
+fn a_failure_reverts_only_the_batch(t: &Stage) {
+    t.add("A", "Node2D");
+    t.add("B", "Node2D");
+    t.file("~/old.gd", "extends Node\n");
+    t.user("user.edit('A', 'position', Vector2(7, 7))");
+    let calls = json!([
+        ["set_node_property", {"node_path": "A", "property": "position", "value": [1, 1]}],
+        ["delete_node", {"node_path": "B"}],
+        ["write_file", {"path": "~/new/a.txt", "content": "a"}],
+        ["edit_script", {"script_path": "~/old.gd", "content": "extends Timer\n"}],
+        ["set_project_setting", {"setting_path": "game/doomed", "value": 1}],
+        failing(),
+    ]);
+    let error = t.refused("batch", batch(calls), "node_not_found");
+    assert_has(&error, json!({"step": 5, "tool": "delete_node"}));
+    assert_holds(t.saved(), "position = Vector2(7, 7)");
+    assert!(!t.exists("~/new"));
+    let live = "return [load('~/old.gd').source_code, ProjectSettings.has_setting('game/doomed')]";
+    assert_eq!(t.user(live), json!(["extends Node\n", false]));
+}
+
+fn a_failure_reverts_saves_and_new_scenes(t: &Stage) {
+    let calls = json!([
+        ["add_node", {"parent_path": ".", "node_type": "Timer"}],
+        ["save_scene", {}],
+        ["create_scene", {"name": "New", "root_type": "Node", "path": "~/new.tscn"}],
+        ["add_node", {"parent_path": ".", "node_type": "Timer"}],
+        ["save_scene", {}],
+        failing(),
+    ]);
+    t.saved();
+    let on_disk = t.read("~/main.tscn");
+    t.err("batch", batch(calls), "node_not_found");
+    assert_eq!((t.read("~/main.tscn"), t.exists("~/new.tscn")), (on_disk, false));
+    assert_eq!(t.user("return EditorInterface.get_open_scenes()"), json!(["~/main.tscn"]));
+    assert_eq!(t.children("."), json!([]));
+}
+
+fn a_failure_keeps_what_can_be_redone(t: &Stage) {
+    t.add("A", "Node");
+    t.ok("undo", json!({}));
+    let calls = json!([["add_node", {"parent_path": ".", "node_type": "Timer"}], failing()]);
+    t.refused("batch", batch(calls), "node_not_found");
+    t.ok("redo", json!({}));
+    assert_eq!(t.children("."), json!(["A"]));
+}
+
+fn builds_a_whole_scene(t: &Stage) {
+    let calls = json!([
+        ["create_scene", {"name": "Coin", "root_type": "Area2D", "path": "~/coin.tscn"}],
+        ["add_node", {"parent_path": ".", "node_type": "Sprite2D"}],
+        ["save_scene", {}],
+        ["open_scene", {"scene_path": "~/main.tscn"}],
+        ["instantiate_scene", {"scene_path": "~/coin.tscn", "parent_path": ".", "node_name": "Coin"}],
+    ]);
+    t.edit("batch", batch(calls));
+    t.reopen();
+    assert_eq!(t.children("Coin"), json!(["Sprite2D"]));
+}
+
+fn refuses_what_it_cannot_revert(t: &Stage) {
+    let add = json!(["add_node", {"parent_path": ".", "node_type": "Timer"}]);
+    for (tool, code) in [
+        ("play_scene", "invalid_argument"),
+        ("undo", "invalid_argument"),
+        ("ad_node", "unknown_tool"),
+    ] {
+        let error = t.refused("batch", batch(json!([add, [tool, {}]])), code);
+        assert_has(&error, json!({"step": 1, "tool": tool}));
+    }
+}

@@ -1,0 +1,88 @@
+//! Undo and redo, among the user's steps and other clients'.
+
+use crate::support::*;
+
+tests! {
+    shared: several_steps_across_scenes_and_files, the_users_step_is_never_undone,
+        another_clients_step_is_theirs_until_it_leaves, a_file_changed_since_is_kept,
+        a_snippets_step_is_the_callers;
+    windowed: interleaves_with_the_keyboard;
+}
+
+fn several_steps_across_scenes_and_files(t: &Stage) {
+    let before = t.saved();
+    t.add("A", "Node2D");
+    t.file("~/a.txt", "a");
+    t.set("A", "visible", json!(false));
+    let after = t.saved();
+    let undone = json!({"undone": ["MCP: Set Property", "MCP: Write File", "MCP: Add Node"]});
+    t.gives("undo", json!({"steps": 3}), undone);
+    assert_eq!((t.saved(), t.exists("~/a.txt")), (before, false));
+    t.ok("redo", json!({"steps": 3}));
+    assert_eq!((t.saved(), t.read("~/a.txt")), (after, "a".into()));
+    t.refused("redo", json!({}), "not_found");
+}
+
+fn the_users_step_is_never_undone(t: &Stage) {
+    t.add("A", "Node2D");
+    t.user("user.edit('A', 'position', Vector2(7, 7))");
+    assert_holds(t.refused("undo", json!({}), "conflict"), "By hand");
+}
+
+fn another_clients_step_is_theirs_until_it_leaves(t: &Stage) {
+    t.add("Mine", "Node");
+    let other = t.another("other");
+    other.add("Theirs", "Node");
+    t.refused("undo", json!({}), "conflict");
+    other.client.close().unwrap();
+    let clients = || t.ok("get_status", json!({}))["clients"].to_string();
+    t.wait_until("the other client to leave", || !clients().contains("other"));
+    t.ok("undo", json!({}));
+    assert_eq!(t.children("."), json!(["Mine"]));
+}
+
+fn a_file_changed_since_is_kept(t: &Stage) {
+    t.file("~/a.txt", "by tool");
+    t.write_outside("~/a.txt", "by hand");
+    t.refused("undo", json!({}), "conflict");
+}
+
+fn a_snippets_step_is_the_callers(t: &Stage) {
+    let code = "var root := EditorInterface.get_edited_scene_root()\n\
+                var steps := EditorInterface.get_editor_undo_redo()\n\
+                steps.create_action('Raise', 0, root)\n\
+                steps.add_do_property(root, 'z_index', 2)\n\
+                steps.add_undo_property(root, 'z_index', 0)\n\
+                steps.commit_action()";
+    t.ok("execute_script", json!({"code": code}));
+    assert_holds(t.saved(), "z_index = 2");
+    t.gives("undo", json!({}), json!({"undone": ["Raise"]}));
+    assert_lacks(t.saved(), "z_index");
+}
+
+fn interleaves_with_the_keyboard(t: &Stage) {
+    let ctrl_z = || t.user("await user.shortcut(KEY_Z)");
+    let ctrl_shift_z = || t.user("await user.shortcut(KEY_Z, true)");
+    t.user("EditorInterface.set_main_screen_editor('2D')");
+    let empty = t.saved();
+    t.add("A", "Node2D");
+    t.file("~/a.txt", "a");
+    t.add("B", "Node2D");
+    t.user("user.edit('B', 'z_index', 4)");
+    let full = t.saved();
+
+    ctrl_z();
+    assert_eq!(t.get("B", "z_index"), 0);
+    t.gives("undo", json!({}), json!({"undone": ["MCP: Add Node"]}));
+    ctrl_z();
+    assert_eq!((t.children("."), t.exists("~/a.txt")), (json!(["A"]), false));
+    ctrl_z();
+    assert_eq!(t.saved(), empty);
+
+    t.gives("redo", json!({}), json!({"redone": ["MCP: Add Node"]}));
+    ctrl_shift_z();
+    assert_eq!(t.read("~/a.txt"), "a");
+    t.ok("redo", json!({}));
+    ctrl_shift_z();
+    assert_eq!(t.saved(), full);
+}

@@ -1,0 +1,125 @@
+//! Editors that start, stop, crash, or should stay silent.
+
+use std::process::Command;
+use std::sync::Arc;
+
+use anyhow::Result;
+use godot_mcp_e2e::Sandbox;
+use godot_mcp_e2e::process::{is_running, wait_for};
+
+use crate::bridge::begin_long_call;
+use crate::support::*;
+
+tests! {
+    own: the_plugin_switches_off_and_on;
+    alone: a_client_outlives_editors, a_crash_fails_the_call_and_ends_the_game,
+        a_missing_library_gets_one_message, a_headless_editor_has_no_bridge_unasked,
+        an_import_or_export_leaves_the_live_editor_alone;
+}
+
+fn the_plugin_switches_off_and_on(t: &Stage) {
+    let sandbox = t.editor.sandbox();
+    let switch = |on: bool| {
+        t.user(&format!(
+            "EditorInterface.set_plugin_enabled('godot_mcp', {on})\nawait user.frames()"
+        ))
+    };
+    for round in 0..8 {
+        let token = sandbox.instances().remove(0).token;
+        switch(false);
+        assert_eq!(sandbox.instances(), []);
+        let is_connected = || t.ok("get_status", json!({}))["connected"] == true;
+        t.wait_until("the connection to close", || !is_connected());
+        t.err("get_editor_version", json!({}), "no_editor");
+        switch(true);
+        t.wait_until("a new token", || sandbox.instances().iter().any(|new| new.token != token));
+        t.edit("add_node", json!({"parent_path": ".", "node_type": "Timer"}));
+        assert_eq!(t.saved().matches("type=\"Timer\"").count(), round + 1);
+    }
+    t.ok("play_scene", json!({}));
+}
+
+/// Also H10: the first editor finds no `.godot` folder, and has no plugin but the product's.
+fn a_client_outlives_editors(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let client = sandbox.client("patient")?;
+    assert_ne!(client.ok("get_status", json!({}))["connected"], true);
+    assert_holds(client.err("get_scene_tree", json!({}), "no_editor"), "No running Godot editor");
+    assert!(!sandbox.path(".godot").exists());
+    let editor = Launch::headless().start(sandbox)?;
+    client.ok("create_scene", json!({"name": "Kept", "root_type": "Node"}));
+    editor.quit()?;
+    assert_eq!(sandbox.instances(), []);
+    client.err("get_editor_version", json!({}), "no_editor");
+    assert_holds(client.ok("list_project_files", json!({})), "res://Kept.tscn");
+
+    let editor = Launch::headless().start(sandbox)?;
+    client.ok("open_scene", json!({"scene_path": "res://Kept.tscn"}));
+    assert_eq!(client.ok("get_scene_tree", json!({}))["root"]["name"], "Kept");
+    editor.quit()
+}
+
+/// H5.
+fn a_crash_fails_the_call_and_ends_the_game(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let editor = Launch::headless().start(sandbox)?;
+    let t = Stage::new(&editor, "crash");
+    let game = serde_json::from_value(t.ok("play_scene", json!({}))["game_pid"].take())?;
+    let call = begin_long_call(&t);
+    assert!(is_running(game));
+    editor.crash()?;
+    let error = t.client.receive(call).unwrap_err();
+    assert_eq!(error["code"], "disconnected");
+    assert_holds(error, "unknown");
+    wait_for("the game to end", || Ok((!is_running(game)).then_some(())))?;
+    t.err("get_editor_version", json!({}), "no_editor");
+
+    let editor = Launch::headless().start(sandbox)?;
+    t.open("~/main.tscn");
+    editor.quit()
+}
+
+fn a_missing_library_gets_one_message(sandbox: &Arc<Sandbox>) -> Result<()> {
+    std::fs::remove_dir_all(sandbox.path("addons/godot_mcp/bin"))?;
+    let editor = Launch::headless().with_user().without_bridge().start(sandbox)?;
+    let output = editor.output();
+    assert_eq!(output.matches("ERROR:").count(), 1, "{output}");
+    assert_holds(output, "is missing. Run `godot-mcp setup`");
+    editor.expect_error("Godot MCP:");
+    editor.quit()
+}
+
+fn a_headless_editor_has_no_bridge_unasked(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let launch = Launch::headless().env("GODOT_MCP_PORT", "");
+    let editor = launch.with_user().without_bridge().start(sandbox)?;
+    assert_eq!(editor.user("return EditorInterface.is_plugin_enabled('godot_mcp')")?, true);
+    assert_eq!(sandbox.instances(), []);
+    editor.quit()
+}
+
+fn run_cleanly(command: &mut Command) -> Result<()> {
+    let output = command.arg("--headless").output()?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?} ended with {}: {errors}", output.status);
+    assert_lacks(errors, "ERROR");
+    Ok(())
+}
+
+/// L9 and H11. A second bridge would replace the live editor's discovery file.
+fn an_import_or_export_leaves_the_live_editor_alone(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let presets = "[preset.0]\nname=\"Pack\"\nplatform=\"Linux\"\nexport_filter=\"all_resources\"\n\
+                   include_filter=\"\"\nexclude_filter=\"\"\n[preset.0.options]\n\
+                   binary_format/embed_pck=false\n";
+    sandbox.write("export_presets.cfg", presets)?;
+    let editor = Launch::headless().start(sandbox)?;
+    let t = Stage::new(&editor, "shipped");
+    let before = (sandbox.instances(), t.read("project.godot"));
+    let pack = sandbox.home().join("game.pck");
+    run_cleanly(sandbox.godot()?.arg("--import"))?;
+    let mut export = sandbox.godot()?;
+    run_cleanly(export.env("GODOT_MCP_PORT", "0").args(["--export-pack", "Pack"]).arg(&pack))?;
+    assert_eq!((sandbox.instances(), t.read("project.godot")), before);
+    // The packed settings name the enabled plugin, and nothing else may.
+    let packed = String::from_utf8_lossy(&std::fs::read(pack)?).replace("godot_mcp/plugin.cfg", "");
+    assert!(packed.contains("shipped/main.tscn") && !packed.contains("godot_mcp"));
+    t.add("A", "Node");
+    editor.quit()
+}

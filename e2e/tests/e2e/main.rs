@@ -1,0 +1,54 @@
+//! Every test that goes through the real server to a real editor.
+//!
+//! Needs `GODOT`, and a built server and library: `cargo xtask test` sees to both.
+
+#[macro_use]
+mod support;
+
+use std::process::ExitCode;
+
+use godot_mcp_protocol::catalog;
+use libtest_mimic::{Arguments, Trial};
+
+/// Names the files that hold tests, each of which lists its own with `tests!`.
+macro_rules! areas {
+    ($($area:ident),+) => { [$($area::tests()),+].into_iter().flatten().collect::<Vec<Trial>>() };
+}
+
+mod batch;
+mod bridge;
+mod editor;
+mod files;
+mod game;
+mod history;
+mod instances;
+mod lifecycle;
+mod nodes;
+mod project;
+mod scenes;
+mod scripts;
+mod snippets;
+mod values;
+mod window;
+
+/// Each thread keeps an editor busy, and an editor takes half a gigabyte.
+const MOST_THREADS: usize = 4;
+
+fn main() -> ExitCode {
+    let mut arguments = Arguments::from_args();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
+    let tests = areas!(
+        project, files, scenes, nodes, instances, values, scripts, snippets, editor, history,
+        batch, game, bridge, lifecycle, window
+    );
+    let conclusion = libtest_mimic::run(&arguments, tests);
+    let mut faults = support::quit_shared_editors();
+    if conclusion.num_filtered_out == 0 && conclusion.num_passed > 0 {
+        let tested = godot_mcp_e2e::succeeded_tools();
+        let untested = catalog::all().filter(|tool| !tested.contains(tool.name));
+        faults.extend(untested.map(|tool| format!("No test called {} with success.", tool.name)));
+    }
+    faults.iter().for_each(|fault| eprintln!("error: {fault}"));
+    if faults.is_empty() { conclusion.exit_code() } else { ExitCode::FAILURE }
+}

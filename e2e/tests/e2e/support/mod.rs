@@ -1,0 +1,25 @@
+//! What tests are written with.
+
+mod checks;
+mod pool;
+mod stage;
+
+pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
+pub use godot_mcp_e2e::{Json, Launch, json};
+pub use pool::{alone, own, quit_shared_editors, shared, windowed};
+pub use stage::Stage;
+
+/// Lists a file's tests, under the function of `pool` that runs them.
+macro_rules! tests {
+    ($($runner:ident: $($test:ident),+;)+) => {
+        pub fn tests() -> Vec<libtest_mimic::Trial> {
+            let area = module_path!().trim_start_matches("e2e::");
+            vec![$($({
+                let name = format!("{area}::{}", stringify!($test));
+                libtest_mimic::Trial::test(name.clone(), move || {
+                    crate::support::$runner(&name, $test).map_err(|why| format!("{why:#}").into())
+                })
+            }),+),+]
+        }
+    };
+}

@@ -1,0 +1,124 @@
+//! What needs a window: pictures, focus, and a game that draws.
+
+use std::io::Cursor;
+
+use crate::support::*;
+
+tests! {
+    windowed: pictures_the_editor, pictures_the_scene_just_opened, pictures_a_2d_camera,
+        pictures_a_3d_camera, saves_a_picture_where_asked, takes_focus, plays_with_or_without_one;
+}
+
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+
+struct Picture {
+    size: (u32, u32),
+    pixels: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    /// Keeps a copy as `target/tmp/<name>.png`, for a person to look at.
+    fn take(t: &Stage, name: &str, args: Json) -> Self {
+        let reply = t.client.receive(t.client.send("take_screenshot", t.args(args))).unwrap();
+        let [bytes] = &reply.images[..] else { panic!("{} images", reply.images.len()) };
+        std::fs::write(format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR")), bytes).unwrap();
+        let picture = Self::decode(bytes);
+        assert_has(&reply.json, json!({"width": picture.size.0, "height": picture.size.1}));
+        let file = t.editor.sandbox().path(reply.json["save_path"].as_str().unwrap());
+        assert!(Self::decode(&std::fs::read(file).unwrap()).pixels == picture.pixels);
+        picture
+    }
+
+    fn decode(bytes: &[u8]) -> Self {
+        let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().unwrap();
+        let mut data = vec![0; reader.output_buffer_size().unwrap()];
+        let info = reader.next_frame(&mut data).unwrap();
+        let pixels = data.chunks(info.color_type.samples()).map(|p| [p[0], p[1], p[2]]).collect();
+        Self { size: (info.width, info.height), pixels }
+    }
+
+    /// How many pixels in a hundred are close to `colour`.
+    fn percent(&self, colour: [u8; 3]) -> usize {
+        let is_close = |pixel: &&[u8; 3]| pixel.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 40);
+        self.pixels.iter().filter(is_close).count() * 100 / self.pixels.len()
+    }
+}
+
+fn add(t: &Stage, node_type: &str, properties: Json) {
+    t.ok("add_node", json!({"parent_path": ".", "node_type": node_type, "properties": properties}));
+}
+
+fn fill(t: &Stage, colour: [u8; 3]) {
+    let color = colour.map(|channel| channel / 255);
+    add(t, "ColorRect", json!({"color": color, "position": [-4000, -4000], "size": [8000, 8000]}));
+}
+
+fn pictures_the_editor(t: &Stage) {
+    fill(t, RED);
+    t.user("EditorInterface.set_main_screen_editor('2D')");
+    let picture = Picture::take(t, "editor", json!({}));
+    assert_eq!(picture.size.0, 1024);
+    assert!((10..90).contains(&picture.percent(RED)), "{}% is red", picture.percent(RED));
+}
+
+/// W6.
+fn pictures_the_scene_just_opened(t: &Stage) {
+    fill(t, RED);
+    t.scene("Other", "~/other.tscn");
+    fill(t, GREEN);
+    t.user("EditorInterface.set_main_screen_editor('Script')");
+    for (scene, colour) in [("~/main.tscn", RED), ("~/other.tscn", GREEN)] {
+        t.open(scene);
+        assert!(Picture::take(t, "2d", json!({"viewport": "2d"})).percent(colour) > 80, "{scene}");
+    }
+}
+
+fn pictures_a_2d_camera(t: &Stage) {
+    let args = json!({"viewport": "camera", "width": 320, "height": 240});
+    assert_holds(t.err("take_screenshot", args.clone(), "not_found"), "No Camera3D or Camera2D");
+    add(t, "ColorRect", json!({"color": "red", "position": [1000, 1000], "size": [160, 120]}));
+    add(t, "Camera2D", json!({"position": [1000, 1000]}));
+    let before = t.saved();
+    let picture = Picture::take(t, "camera_2d", args);
+    assert_eq!((picture.size, picture.pixels.last()), ((320, 240), Some(&RED)));
+    assert!((24..=25).contains(&picture.percent(RED)), "{}% is red", picture.percent(RED));
+    assert_eq!(t.saved(), before);
+}
+
+fn pictures_a_3d_camera(t: &Stage) {
+    t.ok("create_scene", json!({"name": "World", "root_type": "Node3D", "path": "~/world.tscn"}));
+    let paint =
+        json!({"class": "StandardMaterial3D", "shading_mode": "unshaded", "albedo_color": "#0f0"});
+    add(t, "MeshInstance3D", json!({"mesh": {"class": "BoxMesh", "material": paint}}));
+    add(t, "Camera3D", json!({"position": [0, 0, 3], "projection": "orthogonal", "size": 2}));
+    let args = json!({"viewport": "camera", "width": 200, "height": 200});
+    let green = Picture::take(t, "camera_3d", args).percent(GREEN);
+    assert!((24..=26).contains(&green), "{green}% is green");
+    assert!(Picture::take(t, "3d", json!({"viewport": "3d"})).percent(GREEN) > 0);
+}
+
+fn saves_a_picture_where_asked(t: &Stage) {
+    let args = json!({"save_path": "~/shots/a.png", "width": 64});
+    assert_eq!(Picture::take(t, "small", args.clone()).size.0, 64);
+    assert!(t.exists("~/shots/a.png"));
+    t.err("take_screenshot", args, "already_exists");
+}
+
+fn takes_focus(t: &Stage) {
+    t.gives("focus_editor", json!({}), json!({"success": true}));
+    t.wait_until("the focus", || t.user("return user.get_window().has_focus()") == true);
+}
+
+fn plays_with_or_without_one(t: &Stage) {
+    let source = "extends Node2D\n\nfunc _ready() -> void:\n\
+                  \tprint(\"window: \", DisplayServer.get_name() != \"headless\")\n";
+    t.script(".", "~/main.gd", source);
+    // A machine with no sound card says so when a windowed game starts.
+    t.editor.expect_error("ERR_CANT_OPEN");
+    for (args, line) in [(json!({}), "window: true"), (json!({"headless": true}), "window: false")]
+    {
+        t.ok("play_scene", args);
+        t.logged(line);
+    }
+}
