@@ -6,6 +6,11 @@ use std::process::Stdio;
 use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 
+/// What Godot says, with or without the addon, on a host that has no Vulkan driver, no sound card,
+/// or no window manager to embed a game with.
+const HOST_NOISE: [&str; 3] =
+    ["rendering_context_driver_vulkan.cpp", "audio_driver_alsa.cpp", "XServer error: BadWindow"];
+
 /// A file rather than a pipe, so that all that was printed before a reply can be read after it.
 pub struct Log {
     file: NamedTempFile,
@@ -45,6 +50,7 @@ impl Log {
         let faults: Vec<String> = (0..lines.len())
             .filter(|at| is_fault(&lines[*at]) && !is_expected(&lines[*at]))
             .map(|at| lines[at..lines.len().min(at + 2)].join("\n"))
+            .filter(|fault| !HOST_NOISE.iter().any(|part| fault.contains(part)))
             .take(20)
             .collect();
         ensure!(faults.is_empty(), "Godot reported:\n{}", faults.join("\n"));

@@ -17,8 +17,9 @@ fn failing() -> Json {
 }
 
 fn is_one_step(t: &Stage) {
+    let source = "extends Node\n@export var lives := 1\n";
     let calls = json!([
-        ["create_script", {"script_path": "~/a.gd", "content": "extends Node\n@export var lives := 1\n"}],
+        ["create_script", {"script_path": "~/a.gd", "content": source}],
         ["add_node", {"parent_path": ".", "node_type": "Node", "node_name": "A"}],
         ["attach_script", {"node_path": "A", "script_path": "~/a.gd"}],
         ["set_node_property", {"node_path": "A", "property": "lives", "value": 3}],
@@ -85,11 +86,11 @@ fn builds_a_whole_scene(t: &Stage) {
         ["add_node", {"parent_path": ".", "node_type": "Sprite2D"}],
         ["save_scene", {}],
         ["open_scene", {"scene_path": "~/main.tscn"}],
-        ["instantiate_scene", {"scene_path": "~/coin.tscn", "parent_path": ".", "node_name": "Coin"}],
+        ["instantiate_scene", {"scene_path": "~/coin.tscn", "parent_path": "."}],
     ]);
     t.edit("batch", batch(calls));
     t.reopen();
-    assert_eq!(t.children("Coin"), json!(["Sprite2D"]));
+    assert_eq!(t.children("coin"), json!(["Sprite2D"]));
 }
 
 fn refuses_what_it_cannot_revert(t: &Stage) {

@@ -33,7 +33,8 @@ fn selects_nodes(t: &Stage) {
     t.gives("select_node_in_editor", both, json!({"selected": ["A", "B"]}));
     t.refused("select_node_in_editor", json!({"node_path": "D"}), "node_not_found");
     let names = "await user.frames()\n\
-                 return EditorInterface.get_selection().get_selected_nodes().map(func(n): return n.name)";
+                 return EditorInterface.get_selection().get_selected_nodes()\
+                 .map(func(n): return n.name)";
     assert_eq!(t.user(names), json!(["A", "B"]));
     let selected = json!([{"path": "A", "type": "Node2D"}, {"path": "B"}]);
     let state =

@@ -88,7 +88,8 @@ fn errors_are_heard_in_any_language(t: &Stage) {
     assert_eq!(t.user(locale), "fr");
     t.editor.expect_error("explode");
     let source = "extends Node2D\n\nfunc _ready() -> void:\n\
-                  \tawait get_tree().create_timer(0.1).timeout\n\thurt(null)\n\tprint(\"still going\")\n\n\
+                  \tawait get_tree().create_timer(0.1).timeout\n\thurt(null)\n\
+                  \tprint(\"still going\")\n\n\
                   func hurt(target: Variant) -> void:\n\ttarget.explode()\n";
     t.script(".", "~/main.gd", source);
     play(t);

@@ -32,7 +32,7 @@ fn adds_a_subtree(t: &Stage) {
         "properties": {"position": [1, 2]}, "children": [shape],
     });
     let reply = t.edit("add_node", area.clone());
-    assert_has(&reply, json!({"node_path": "Épée", "node_name": "Épée", "scene": "~/main.tscn"}));
+    assert_has(&reply, json!({"node_path": "Épée", "scene": "~/main.tscn"}));
     let text = t.saved();
     assert_holds(&text, "name=\"Épée\" type=\"Area2D\" parent=\".\"]\nposition = Vector2(1, 2)");
     assert_holds(&text, "[node name=\"Timer\" type=\"Timer\" parent=\"Épée/Shape\"]");

@@ -103,9 +103,10 @@ fn deletes_a_scene(t: &Stage) {
 fn calls_follow_the_scene_just_opened(t: &Stage) {
     t.scene("Other", "~/other.tscn");
     let calls = ["main", "other", "main", "other"].into_iter().flat_map(|scene| {
+        let name = format!("in_{scene}");
         [
             ("open_scene", json!({"scene_path": format!("~/{scene}.tscn")})),
-            ("add_node", json!({"parent_path": ".", "node_type": "Node", "node_name": format!("in_{scene}")})),
+            ("add_node", json!({"parent_path": ".", "node_type": "Node", "node_name": name})),
             ("save_scene", json!({})),
         ]
     });

@@ -114,8 +114,6 @@ fn plays_with_or_without_one(t: &Stage) {
     let source = "extends Node2D\n\nfunc _ready() -> void:\n\
                   \tprint(\"window: \", DisplayServer.get_name() != \"headless\")\n";
     t.script(".", "~/main.gd", source);
-    // A machine with no sound card says so when a windowed game starts.
-    t.editor.expect_error("ERR_CANT_OPEN");
     for (args, line) in [(json!({}), "window: true"), (json!({"headless": true}), "window: false")]
     {
         t.ok("play_scene", args);
