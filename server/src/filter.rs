@@ -70,7 +70,7 @@ impl Filter {
         for (index, step) in steps.and_then(Json::as_array).into_iter().flatten().enumerate() {
             let named = catalog::find(step["tool"].as_str().unwrap_or_default());
             named.and_then(|spec| self.check(spec)).map_err(|error| {
-                error.within(format_args!("Step {}", index + 1)).detail("step", index + 1)
+                error.within(format_args!("Step {index}")).detail("step", index)
             })?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Reads and writes whole files, so that a failure leaves the old one as it was.
 
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -56,4 +57,30 @@ impl Stamp {
         let file = fs::metadata(path).ok()?;
         Some(Self { modified: file.modified().ok()?, size: file.len() })
     }
+}
+
+/// Tells whether a file's contents have changed, reading it only when its [`Stamp`] has.
+#[derive(Clone, Debug)]
+pub struct Fingerprint {
+    stamp: Option<Stamp>,
+    hash: Option<u64>,
+}
+
+impl Fingerprint {
+    pub fn of(path: &Path) -> Self {
+        Self { stamp: Stamp::of(path), hash: hash(path) }
+    }
+
+    pub fn has_changed(&mut self, path: &Path) -> bool {
+        let stamp = Stamp::of(path);
+        let has_changed = stamp != self.stamp && hash(path) != self.hash;
+        if !has_changed {
+            self.stamp = stamp;
+        }
+        has_changed
+    }
+}
+
+fn hash(path: &Path) -> Option<u64> {
+    fs::read(path).ok().map(|bytes| BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes))
 }

@@ -79,6 +79,22 @@ pub struct Record {
 }
 
 impl Record {
+    /// As one line of a log.
+    pub fn to_line(&self) -> String {
+        let Entry { kind, message, file, line, .. } = &self.entry;
+        let source = if self.source == LogSource::Game { "game" } else { "editor" };
+        match kind {
+            Kind::Stdout => format!("[{source}] {message}"),
+            _ if file.is_empty() => {
+                format!("[{source}] {}: {message}", self.entry.level().to_uppercase())
+            }
+            _ => format!(
+                "[{source}] {}: {message} ({file}:{line})",
+                self.entry.level().to_uppercase()
+            ),
+        }
+    }
+
     pub fn to_json(&self) -> Json {
         self.entry.to_json().with("count", Some(self.count).filter(|count| *count > 1))
     }

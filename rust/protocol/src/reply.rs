@@ -57,13 +57,24 @@ impl Budget {
         }
     }
 
+    /// Any number of items, within one of `parts` equal shares of the default size.
+    pub fn share(parts: usize) -> Self {
+        Self { items: usize::MAX, bytes: Some(DEFAULT_REPLY_BYTES / parts) }
+    }
+
     pub fn is_spent(&self) -> bool {
         self.items == 0 || self.bytes == Some(0)
     }
 
     pub fn spend(&mut self, item: &Json) {
         self.items = self.items.saturating_sub(1);
-        self.bytes = self.bytes.map(|left| left.saturating_sub(size(item) + 1));
+        if self.bytes.is_some() {
+            self.spend_bytes(size(item) + 1);
+        }
+    }
+
+    pub fn spend_bytes(&mut self, bytes: usize) {
+        self.bytes = self.bytes.map(|left| left.saturating_sub(bytes));
     }
 
     /// The leading items that fit.

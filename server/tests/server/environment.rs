@@ -49,7 +49,7 @@ fn a_batch_cannot_reach_a_hidden_tool() {
         [json!({"calls": calls}), json!({"calls": calls.to_string()}), json!({"Calls": respelled})]
     {
         let error = failure(&client.call("batch", args));
-        assert_says(&error["message"], &["Step 2", "Tool not found: write_file"]);
+        assert_says(&error["message"], &["Step 1", "Tool not found: write_file"]);
     }
     assert!(!editor.was_dialled());
     client.begin("batch", json!({"calls": [allowed]}));

@@ -4,4 +4,4 @@ mod mask;
 pub mod snippet;
 mod source;
 
-pub use source::{class_name, stub, without_tool_annotation};
+pub use source::{class_name, is_identifier, stub, with_head, without_tool_annotation};

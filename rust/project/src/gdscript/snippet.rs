@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::mask::mask;
+use super::source::EXTENDS;
 
 /// Reading this from null raises the error that ends a loop. GDScript has no other way to abort.
 pub const OUT_OF_TIME: &str = "mcp_out_of_time";
@@ -25,9 +26,6 @@ impl Snippet {
     pub fn new(code: &str, deadline: u64) -> Self {
         static TOP_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?m)^(?:static\s+)?(?:func\s+\w|extends\b|@tool\b)").unwrap()
-        });
-        static EXTENDS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?m)^(?:@tool\s+|class_name\s+\w+\s+)*extends\b").unwrap()
         });
         let code = code.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let masked = mask(&code);

@@ -2,10 +2,14 @@
 
 use std::sync::LazyLock;
 
-use godot_mcp_protocol::{Error, Result};
+use godot_mcp_protocol::{Error, Result, json};
 use regex::Regex;
 
 use super::mask::mask;
+
+/// Finds a script's own `extends` in its mask.
+pub(super) static EXTENDS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^(?:@\w+\s+|class_name\s+\w+\s+)*extends\b").unwrap());
 
 pub fn class_name(source: &str) -> Option<String> {
     static CLASS_NAME: LazyLock<Regex> =
@@ -23,21 +27,48 @@ pub fn without_tool_annotation(source: &str) -> String {
 
 /// `base` is a class name or a script's path.
 pub fn stub(base: &str, class_name: Option<&str>) -> Result<String> {
-    let identifier = |name: &str| {
-        let is_valid = name.starts_with(|c: char| !c.is_numeric())
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        is_valid.then(|| name.to_owned()).ok_or_else(|| {
-            Error::argument(format!("'{name:.80}' is not a class name."))
-                .hint("Use letters, digits and underscores, and start with a letter.")
-        })
-    };
-    let base = if base.starts_with("res://") {
-        serde_json::json!(base).to_string()
-    } else {
-        identifier(base)?
-    };
-    Ok(match class_name {
-        Some(name) => format!("class_name {}\nextends {base}\n", identifier(name)?),
-        None => format!("extends {base}\n"),
+    with_head("", Some(base), class_name)
+}
+
+/// `source` with a `class_name` and an `extends` line, each unless it has its own.
+pub fn with_head(source: &str, base: Option<&str>, name: Option<&str>) -> Result<String> {
+    static ANNOTATIONS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\A(?:\s*@(?:tool|icon|static_unload)\b[^\n]*\n)*").unwrap());
+    let masked = mask(source);
+    let mut head = String::new();
+    if let Some(name) = name.filter(|name| !name.is_empty() && class_name(source).is_none()) {
+        head += &format!("class_name {}\n", identifier(name)?);
+    }
+    match base.filter(|base| !base.is_empty() && !EXTENDS.is_match(&masked)) {
+        Some(path) if path.starts_with("res://") => head += &format!("extends {}\n", json!(path)),
+        Some(class) => head += &format!("extends {}\n", identifier(class)?),
+        None => {}
+    }
+    let at = ANNOTATIONS.find(&masked).map_or(0, |annotations| annotations.end());
+    Ok([&source[..at], &head, &source[at..]].concat())
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_numeric())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+fn identifier(name: &str) -> Result<&str> {
+    is_identifier(name).then_some(name).ok_or_else(|| {
+        Error::argument(format!("'{name:.80}' is not a class name."))
+            .hint("Use letters, digits and underscores, and start with a letter.")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_head_is_added_only_where_one_is_missing() {
+        let head = |source| with_head(source, Some("Node2D"), Some("Hero")).unwrap();
+        assert_eq!(head("@tool\nvar a\n"), "@tool\nclass_name Hero\nextends Node2D\nvar a\n");
+        assert_eq!(head("class_name A extends Node\n"), "class_name A extends Node\n");
+        assert!(stub("Node\nfunc a(): pass", None).is_err());
+    }
 }

@@ -57,7 +57,7 @@ tools! {
         pub viewport: View,
         /// Default the current or first camera
         pub camera_path: Option<String>,
-        /// Default: scaled to fit 1024
+        /// Default: the full size on disk, at most 1024 in the reply
         pub width: Option<u32>,
         pub height: Option<u32>,
         #[serde(default)]

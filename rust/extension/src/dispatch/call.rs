@@ -1,0 +1,165 @@
+//! What is done around every handler: checks, panics, deadlines, cancellation and engine errors.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use godot_mcp_protocol::catalog::editor::LogSource;
+use godot_mcp_protocol::catalog::{self, Spec};
+use godot_mcp_protocol::limits::MESSAGE_BYTES;
+use godot_mcp_protocol::log::Record;
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::wire::{Output, ToolCall, ToolResult, encode};
+use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::frames;
+use crate::bridge::Client;
+use crate::{engine, log};
+
+pub struct Call {
+    pub(super) client: Arc<Client>,
+    pub(super) tool: String,
+    pub(super) args: Object,
+    pub(super) responder: Responder,
+}
+
+impl Call {
+    pub fn new(client: Arc<Client>, call: ToolCall, outbox: UnboundedSender<String>) -> Self {
+        Self {
+            client,
+            tool: call.tool,
+            args: call.args,
+            responder: Responder { id: call.id, outbox },
+        }
+    }
+}
+
+pub(super) struct Responder {
+    pub id: String,
+    outbox: UnboundedSender<String>,
+}
+
+impl Responder {
+    pub fn send(&self, outcome: Result<Output>) {
+        let message = encode(&ToolResult::new(self.id.clone(), outcome));
+        if message.len() > MESSAGE_BYTES {
+            let text = format!(
+                "The call ran, but its reply has {} bytes; the limit is {MESSAGE_BYTES}.",
+                message.len()
+            );
+            return self.send(Err(Error::new(Code::TooLarge, text).hint("Ask for a part of it.")));
+        }
+        let _ = self.outbox.send(message);
+    }
+}
+
+/// Whose calls wait behind a call that has begun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Everyone,
+    Caller,
+    Nobody,
+}
+
+/// A running call's link to the dispatcher.
+#[derive(Clone)]
+pub struct Ticket(Rc<TicketState>);
+
+struct TicketState {
+    client: Arc<Client>,
+    hold: Cell<Hold>,
+    interruption: RefCell<Option<Error>>,
+}
+
+impl Ticket {
+    pub(super) fn new(client: Arc<Client>) -> Self {
+        Self(Rc::new(TicketState {
+            client,
+            hold: Cell::new(Hold::Everyone),
+            interruption: RefCell::new(None),
+        }))
+    }
+
+    pub fn client(&self) -> &Arc<Client> {
+        &self.0.client
+    }
+
+    pub(super) fn hold(&self) -> Hold {
+        self.0.hold.get()
+    }
+
+    /// Lets other calls run while this one waits. It must change nothing afterwards.
+    pub fn release(&self, to: Hold) {
+        self.0.hold.set(to);
+    }
+
+    pub(super) fn interrupt(&self, error: Error) {
+        self.0.interruption.replace(Some(error));
+    }
+
+    /// Runs a handler until it ends, panics, is cancelled or runs out of time.
+    pub async fn guard<T>(
+        &self,
+        limit: Duration,
+        handler: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let deadline = Instant::now() + limit;
+        let mut handler = pin!(handler);
+        poll_fn(|context| {
+            if let Some(error) = self.0.interruption.take() {
+                return Poll::Ready(Err(error));
+            }
+            let polled = catch_unwind(AssertUnwindSafe(|| handler.as_mut().poll(context)));
+            match polled.unwrap_or_else(|panic| Poll::Ready(Err(panicked(&*panic)))) {
+                Poll::Pending if Instant::now() >= deadline => {
+                    let message =
+                        format!("The call did not finish within {} seconds.", limit.as_secs_f64());
+                    let hint =
+                        "Its edits were rolled back. get_status shows what the editor is doing.";
+                    Poll::Ready(Err(Error::new(Code::Timeout, message).hint(hint)))
+                }
+                Poll::Pending => {
+                    frames::want_by(deadline);
+                    Poll::Pending
+                }
+                ready => ready,
+            }
+        })
+        .await
+    }
+}
+
+pub(super) fn panicked(panic: &(dyn Any + Send)) -> Error {
+    let text = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied());
+    Error::new(Code::Internal, format!("Godot MCP failed: {}", text.unwrap_or("no message")))
+        .hint("Its edits were rolled back. This is a bug; please report it.")
+}
+
+/// The tool of that name and its repaired arguments, if it can run in this engine.
+pub fn checked(tool: &str, args: Object) -> Result<(&'static Spec, Object)> {
+    let spec = catalog::find(tool)?;
+    spec.check_version(engine::version())?;
+    Ok((spec, args::repair(spec.schema(), args)?))
+}
+
+/// Adds the errors and warnings that the engine raised after `cursor` to a call's outcome.
+pub fn engine_errors(outcome: Result<Json>, cursor: u64, source: LogSource) -> Result<Json> {
+    const SHOWN: usize = 10;
+    let problems: Vec<Json> =
+        log::problems_since(cursor, source).iter().take(SHOWN).map(Record::to_json).collect();
+    match outcome {
+        Ok(reply) => Ok(reply.with("engine_errors", problems)),
+        Err(error) if problems.is_empty() => Err(error),
+        Err(error) => Err(error.detail("engine_errors", problems)),
+    }
+}

@@ -1,0 +1,152 @@
+//! Writes and deletes files.
+
+use std::io;
+use std::path::PathBuf;
+
+use godot::classes::ResourceSaver;
+use godot::prelude::*;
+use godot_mcp_project::{ResPath, disk};
+use godot_mcp_protocol::{Error, Result};
+
+use super::{Change, Edit, not_editable, settle};
+use crate::editor::{files, settings};
+use crate::log;
+
+/// They give a file its identity, and the editor deletes them along with it.
+const SIDECARS: [&str; 2] = [".uid", ".import"];
+
+struct Contents {
+    path: ResPath,
+    /// `None` is no file.
+    other: Option<Vec<u8>>,
+    /// While there is no file: its sidecars.
+    sidecars: Vec<(ResPath, Vec<u8>)>,
+    /// While there is one: the folders that were made for it.
+    folders: Vec<PathBuf>,
+}
+
+impl Contents {
+    fn new(path: &ResPath, other: Option<Vec<u8>>) -> Self {
+        Self { path: path.clone(), other, sidecars: Vec::new(), folders: Vec::new() }
+    }
+
+    fn exchange(&mut self) -> io::Result<()> {
+        let file = self.path.absolute();
+        let current = disk::read(file)?;
+        if let Some(bytes) = &self.other {
+            self.folders.extend(disk::make_parents(file)?);
+            disk::write(file, bytes).inspect_err(|_| remove_empty(&mut self.folders))?;
+            self.sidecars
+                .drain(..)
+                .try_for_each(|(sidecar, bytes)| disk::write(sidecar.absolute(), &bytes))?;
+        } else if current.is_some() {
+            self.keep_sidecars()?;
+            std::fs::remove_file(self.path.absolute())?;
+        }
+        self.other = current;
+        Ok(())
+    }
+
+    fn keep_sidecars(&mut self) -> io::Result<()> {
+        for sidecar in SIDECARS.map(|suffix| self.path.sidecar(suffix)) {
+            self.sidecars.extend(disk::read(sidecar.absolute())?.map(|bytes| (sidecar, bytes)));
+        }
+        Ok(())
+    }
+
+    fn announce(&mut self) {
+        files::refresh(&self.path);
+        settle::file_changed(&self.path);
+        if !self.path.exists() {
+            remove_empty(&mut self.folders);
+        }
+    }
+}
+
+impl Change for Contents {
+    fn swap(&mut self) -> Result<()> {
+        self.exchange().map_err(|cause| cannot_write(&self.path, cause))?;
+        self.announce();
+        Ok(())
+    }
+}
+
+/// A folder that something else has moved into stays.
+fn remove_empty(folders: &mut Vec<PathBuf>) {
+    folders.drain(..).for_each(|folder| drop(std::fs::remove_dir(folder)));
+}
+
+fn cannot_write(path: &ResPath, cause: impl std::fmt::Display) -> Error {
+    Error::io(format!("write {path}"), cause).hint("Check its permissions and the free space.")
+}
+
+impl Edit {
+    fn claim(&mut self, path: &ResPath) -> Result<()> {
+        files::check_unclaimed(path)?;
+        if self.scenes.iter().any(|scene| **scene == *path.as_str()) {
+            let message = format!(
+                "This batch has changed nodes of {path}, so it cannot also replace the file."
+            );
+            return Err(not_editable(message, "Use two calls."));
+        }
+        self.files.extend((!self.files.contains(path)).then(|| path.clone()));
+        Ok(())
+    }
+
+    pub fn write_file(&mut self, path: &ResPath, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        self.claim(path)?;
+        self.apply(None, Contents::new(path, Some(bytes.into())))
+    }
+
+    /// Lets `work` write or remove the file by its own means.
+    fn change_file(&mut self, path: &ResPath, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.claim(path)?;
+        let prepare = || {
+            let mut contents = Contents::new(path, disk::read(path.absolute())?);
+            disk::check_writable(path.absolute())?;
+            contents.keep_sidecars()?;
+            contents.folders = disk::make_parents(path.absolute())?;
+            Ok(contents)
+        };
+        let mut contents = prepare().map_err(|cause: io::Error| cannot_write(path, cause))?;
+        let outcome = work();
+        if path.exists() {
+            contents.sidecars.clear();
+        }
+        contents.announce();
+        self.record(None, contents);
+        outcome
+    }
+
+    pub fn save_resource(&mut self, resource: &Gd<Resource>, path: &ResPath) -> Result<()> {
+        self.change_file(path, || {
+            let (status, problems) = log::capture(|| {
+                ResourceSaver::singleton().save_ex(resource).path(path.as_str()).done()
+            });
+            if status == godot::global::Error::OK {
+                Ok(())
+            } else {
+                Err(cannot_write(path, log::reason(&problems)))
+            }
+        })
+    }
+
+    /// Moves a file to the system's trash, so that it outlives the undo history.
+    pub fn trash_file(&mut self, path: &ResPath) -> Result<()> {
+        self.change_file(path, || {
+            let failed = |cause| {
+                Error::io(format!("move {path} to the trash"), cause).hint("Delete it by hand.")
+            };
+            trash::delete(path.absolute()).map_err(failed)
+        })
+    }
+
+    /// Null resets it.
+    pub fn set_setting(&mut self, name: &str, value: &Variant) -> Result<()> {
+        self.write_file(&settings::file(), settings::text_with(name, value)?)?;
+        // The file may have said so already while the engine's copy differed.
+        let value = if value.is_nil() { settings::default_of(name) } else { value.clone() };
+        godot::classes::ProjectSettings::singleton().set_setting(name, &value);
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! The only way to change a scene, resource, setting or file.
+//!
+//! Changes take effect at once, so later steps of a call can build on them. On success they become
+//! one step in the editor's history; on failure they are swapped back.
+
+mod anchor;
+mod files;
+mod links;
+mod nodes;
+mod properties;
+mod settle;
+mod step;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::prelude::*;
+use godot_mcp_project::ResPath;
+use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};
+pub use settle::{is_unsettled, settle, settle_chore};
+pub use step::{Direction, Step};
+
+use crate::bridge::Client;
+use crate::editor::{Scene, tabs};
+
+/// One reversible change. It holds the state that is not in effect.
+pub trait Change {
+    /// Exchanges the two states. Doing, undoing and redoing are all this.
+    fn swap(&mut self) -> Result<()>;
+}
+
+#[derive(Default)]
+pub struct Edit {
+    /// Each with the scene that it lies in.
+    changes: Vec<(Option<Rc<str>>, Box<dyn Change>)>,
+    scenes: Vec<Rc<str>>,
+    files: Vec<ResPath>,
+    /// Scenes to save once the step is made.
+    saves: Vec<String>,
+    /// Side effects that the reply should tell of.
+    remarks: Fields,
+}
+
+impl Edit {
+    /// Makes a change to `scene`, or with `None` to something outside any scene.
+    pub fn apply(
+        &mut self,
+        scene: Option<&Scene>,
+        mut change: impl Change + 'static,
+    ) -> Result<()> {
+        change.swap()?;
+        self.record(scene, change);
+        Ok(())
+    }
+
+    /// Takes in a change that is already in effect.
+    pub fn record(&mut self, scene: Option<&Scene>, change: impl Change + 'static) {
+        let scene = scene.map(|scene| scene.path.clone());
+        self.scenes.extend(scene.clone().filter(|scene| !self.scenes.contains(scene)));
+        self.changes.push((scene, Box::new(change)));
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    pub fn has_changed(&self, scene: &Scene) -> bool {
+        self.scenes.contains(&scene.path)
+    }
+
+    /// Adds `item` to a list in the running tool's reply.
+    pub fn remark(&mut self, list: &str, item: impl Into<Json>) {
+        let item = item.into();
+        if let Json::Array(items) = self.remarks.entry(list).or_insert(Json::Array(Vec::new()))
+            && !items.contains(&item)
+        {
+            items.push(item);
+        }
+    }
+
+    pub fn take_remarks(&mut self) -> Fields {
+        std::mem::take(&mut self.remarks)
+    }
+
+    /// Saves a scene after the commit, so that a failure leaves its file alone.
+    pub fn save_afterwards(&mut self, scene: &Scene) {
+        self.saves.extend(Some(scene.path.to_string()).filter(|path| !self.saves.contains(path)));
+    }
+
+    /// Whether this edit wrote the scene's file, which undoing it will take away again.
+    fn wrote(&self, scene: &str) -> bool {
+        self.files.iter().any(|file| file.as_str() == scene)
+    }
+
+    /// Writes what this edit has built in a scene that it created into that scene's file.
+    pub async fn flush_if_created(&mut self, scene: &ResPath) -> Result<()> {
+        if self.wrote(scene.as_str())
+            && self.scenes.iter().any(|changed| **changed == *scene.as_str())
+        {
+            tabs::save(scene.as_str(), scene).await?;
+        }
+        Ok(())
+    }
+
+    /// The last part of a call that can fail and still be rolled back.
+    pub async fn prepare_commit(&mut self) -> Result<()> {
+        let active = tabs::active().filter(|_| !self.files.is_empty());
+        for file in self.files.clone() {
+            self.flush_if_created(&file).await?;
+        }
+        match active {
+            Some(active) if !active.path.is_empty() => tabs::activate(&active.path).await.map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes the changes one named step of the editor's history, and does the saves asked for.
+    pub async fn commit(mut self, name: &str, author: &Arc<Client>) -> Result<()> {
+        // A created scene's file holds all that was done in it, and its tab closes on undo.
+        let mut changes = std::mem::take(&mut self.changes);
+        changes.retain(|(scene, _)| !scene.as_ref().is_some_and(|scene| self.wrote(scene)));
+        if !changes.is_empty() {
+            let scenes = self
+                .scenes
+                .iter()
+                .filter(|scene| !self.wrote(scene))
+                .map(|s| s.to_string())
+                .collect();
+            let changes = changes.into_iter().map(|(_, change)| change).collect();
+            Step::new(changes, scenes, &self.files).commit(name, author);
+        }
+        settle().await?;
+        for scene in self.saves.iter().filter(|scene| !self.wrote(scene)) {
+            let saved =
+                async { tabs::save(scene, &crate::engine::project().resolve(scene)?).await };
+            saved.await.map_err(|error| error.within("The edits were made, but not saved"))?;
+        }
+        Ok(())
+    }
+
+    pub async fn roll_back(mut self) {
+        for (_, mut change) in self.changes.drain(..).rev() {
+            if let Err(error) = change.swap() {
+                godot_error!("Godot MCP could not roll back a change: {error}");
+            }
+        }
+        if let Err(error) = settle().await {
+            godot_error!("Godot MCP could not tidy up after a rollback: {error}");
+        }
+    }
+}
+
+fn not_editable(message: String, hint: &str) -> Error {
+    Error::new(Code::NotEditable, message).hint(hint)
+}

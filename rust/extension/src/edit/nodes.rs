@@ -1,0 +1,233 @@
+//! Adds, removes, moves and renames nodes.
+
+use std::cmp::Reverse;
+
+use godot::prelude::*;
+use godot_mcp_protocol::{Code, Error, Result};
+
+use super::anchor::Anchor;
+use super::{Change, Edit, not_editable};
+use crate::editor::{Scene, interface};
+use crate::nodes;
+
+struct Place {
+    parent: Anchor,
+    /// -1 is last.
+    index: i32,
+    name: StringName,
+}
+
+/// A node in one of two places. `None` is outside the scene, where this change keeps it alive.
+struct Placement {
+    here: Option<Place>,
+    other: Option<Place>,
+    node: Gd<Node>,
+    /// While it is outside: those of the subtree that the scene's root is to own.
+    owned: Vec<Gd<Node>>,
+}
+
+impl Change for Placement {
+    fn swap(&mut self) -> Result<()> {
+        let from = self.here.as_ref().map(|place| place.parent.node()).transpose()?;
+        let to = self.other.as_ref().map(|place| place.parent.node()).transpose()?;
+        let scene = self
+            .here
+            .iter()
+            .chain(&self.other)
+            .next()
+            .expect("one place is inside")
+            .parent
+            .scene()?;
+        if let Some((place, parent)) = self.here.as_ref().zip(from.as_ref()) {
+            self.node = child(parent, &place.name)
+                .ok_or_else(|| displaced(parent, &place.name, "no longer has"))?;
+        }
+        if let Some((place, parent)) = self.other.as_ref().zip(to.as_ref())
+            && child(parent, &place.name).is_some_and(|sibling| sibling != self.node)
+        {
+            return Err(displaced(parent, &place.name, "already has"));
+        }
+
+        if let Some(mut from) = from.clone().filter(|_| from != to) {
+            self.owned =
+                nodes::subtree(&self.node).into_iter().filter(|node| scene.owns(node)).collect();
+            stop_inspecting(&self.node);
+            from.remove_child(&self.node);
+            // Leaving the tree does this, but a scene in a background tab is not in the tree.
+            self.owned.iter_mut().for_each(|node| node.set_owner(Gd::null_arg()));
+        }
+        if let Some((place, mut parent)) = self.other.as_ref().zip(to.clone()) {
+            self.node.set_name(&place.name);
+            if from != to {
+                parent.add_child(&self.node);
+                self.owned.drain(..).for_each(|mut node| node.set_owner(&scene.root));
+            }
+            if place.index >= 0 || from == to {
+                let index = place.index.min(parent.get_child_count() - 1);
+                parent.move_child(&self.node, index);
+            }
+        }
+        std::mem::swap(&mut self.here, &mut self.other);
+        Ok(())
+    }
+}
+
+impl Drop for Placement {
+    fn drop(&mut self) {
+        if self.here.is_none() && self.node.is_instance_valid() && self.node.get_parent().is_none()
+        {
+            self.node.clone().free();
+        }
+    }
+}
+
+/// Whether the scene saves changes to the nodes inside one of its instances.
+struct EditableChildren {
+    instance: Anchor,
+}
+
+impl Change for EditableChildren {
+    fn swap(&mut self) -> Result<()> {
+        let (mut root, instance) = (self.instance.scene()?.root, self.instance.node()?);
+        let was_editable = root.is_editable_instance(&instance);
+        root.set_editable_instance(&instance, !was_editable);
+        Ok(())
+    }
+}
+
+fn child(parent: &Gd<Node>, name: &StringName) -> Option<Gd<Node>> {
+    parent.get_node_or_null(&NodePath::from(name))
+}
+
+fn displaced(parent: &Gd<Node>, name: &StringName, verb: &str) -> Error {
+    Error::new(
+        Code::AlreadyExists,
+        format!("'{}' {verb} a child named '{name}'.", parent.get_name()),
+    )
+    .hint("Rename one of them first.")
+}
+
+/// Some of the editor's plugins keep a bare pointer to the node that they edit.
+fn stop_inspecting(subtree: &Gd<Node>) {
+    let inspected = interface().get_inspector().and_then(|inspector| inspector.get_edited_object());
+    let inspected = inspected.and_then(|object| object.try_cast::<Node>().ok());
+    if inspected.is_some_and(|node| node == *subtree || subtree.is_ancestor_of(&node)) {
+        interface().call("inspect_object", &[Variant::nil()]);
+    }
+}
+
+/// `name`, or with the next number that no child of `parent` has.
+fn free_name(parent: &Gd<Node>, name: &str) -> StringName {
+    let is_taken = |name: &str| child(parent, &name.into()).is_some();
+    if !is_taken(name) {
+        return name.into();
+    }
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let (mut taken, mut step) = (name[stem.len()..].parse::<u32>().map_or(1, u64::from), 1);
+    // Galloping, so that a thousand nodes of one name do not cost half a million look-ups.
+    while step > 0 {
+        (taken, step) = if is_taken(&format!("{stem}{}", taken + step)) {
+            (taken + step, step * 2)
+        } else {
+            (taken, step / 2)
+        };
+    }
+    format!("{stem}{}", taken + 1).as_str().into()
+}
+
+fn place_of(scene: &Scene, node: &Gd<Node>) -> Place {
+    let parent = node.get_parent().expect("a node of the scene other than its root");
+    Place { parent: Anchor::new(scene, &parent), index: node.get_index(), name: node.get_name() }
+}
+
+impl Edit {
+    /// Turns on Editable Children above `node`, without which a change to it would not be saved.
+    pub fn make_editable(&mut self, scene: &Scene, node: &Gd<Node>) -> Result<()> {
+        if *node != scene.root && node.get_owner().is_none() {
+            let message =
+                format!("'{}' was made by a tool script, and is not saved.", scene.path_of(node));
+            return Err(not_editable(message, "Change the script that makes it."));
+        }
+        let instances = std::iter::successors(node.get_owner(), |owner| owner.get_owner());
+        for instance in instances.take_while(|owner| *owner != scene.root) {
+            if !scene.root.is_editable_instance(&instance) {
+                self.apply(
+                    Some(scene),
+                    EditableChildren { instance: Anchor::new(scene, &instance) },
+                )?;
+                self.remark("editable_children", scene.path_of(&instance));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `node` over, and puts it last under `parent` as `name` or the next free variant of it.
+    pub fn add_node(
+        &mut self,
+        scene: &Scene,
+        parent: &Gd<Node>,
+        node: &Gd<Node>,
+        name: &str,
+    ) -> Result<()> {
+        self.add_subtree(scene, parent, vec![node.clone()], name, -1)
+    }
+
+    /// As [`Self::add_node`]. `owned` is the subtree's top, then the rest that the scene saves.
+    pub fn add_subtree(
+        &mut self,
+        scene: &Scene,
+        parent: &Gd<Node>,
+        owned: Vec<Gd<Node>>,
+        name: &str,
+        index: i32,
+    ) -> Result<()> {
+        // Made first, so that it frees the node if anything fails.
+        let mut placement = Placement { here: None, other: None, node: owned[0].clone(), owned };
+        let name = free_name(parent, nodes::check_name(name)?);
+        self.make_editable(scene, parent)?;
+        placement.other = Some(Place { parent: Anchor::new(scene, parent), index, name });
+        self.apply(Some(scene), placement)
+    }
+
+    /// Also cuts the links that lead to them, which could not be saved.
+    pub fn remove_nodes(&mut self, scene: &Scene, nodes: &[Gd<Node>]) -> Result<()> {
+        self.cut_links_to(scene, &nodes.iter().flat_map(nodes::subtree).collect::<Vec<_>>())?;
+        let places: Vec<Place> = nodes.iter().map(|node| place_of(scene, node)).collect();
+        // Last first, so that each index still holds, and children before their parents.
+        let mut doomed: Vec<_> = nodes.iter().zip(places).collect();
+        doomed.sort_by_key(|(node, place)| {
+            Reverse((scene.root.get_path_to(*node).get_name_count(), place.index))
+        });
+        for (node, place) in doomed.into_iter().filter(|(node, _)| node.get_parent().is_some()) {
+            self.apply(
+                Some(scene),
+                Placement { here: Some(place), other: None, node: node.clone(), owned: Vec::new() },
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn move_node(
+        &mut self,
+        scene: &Scene,
+        node: &Gd<Node>,
+        parent: &Gd<Node>,
+        index: i32,
+    ) -> Result<()> {
+        self.make_editable(scene, parent)?;
+        let other =
+            Some(Place { parent: Anchor::new(scene, parent), index, name: node.get_name() });
+        let here = Some(place_of(scene, node));
+        self.apply(Some(scene), Placement { here, other, node: node.clone(), owned: Vec::new() })
+    }
+
+    pub fn rename_node(&mut self, scene: &Scene, node: &Gd<Node>, name: &str) -> Result<()> {
+        let name = StringName::from(nodes::check_name(name)?);
+        if *node == scene.root {
+            return self.assign(Some(scene), &node.clone().upcast(), "name", &name.to_variant());
+        }
+        let other = Some(Place { name, ..place_of(scene, node) });
+        let here = Some(place_of(scene, node));
+        self.apply(Some(scene), Placement { here, other, node: node.clone(), owned: Vec::new() })
+    }
+}

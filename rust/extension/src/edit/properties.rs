@@ -1,0 +1,214 @@
+//! Changes properties, and whatever else their setters change along with them.
+
+use std::collections::HashSet;
+
+use godot::prelude::*;
+use godot_mcp_protocol::{Json, Result};
+
+use super::anchor::Anchor;
+use super::{Change, Edit};
+use crate::editor::Scene;
+use crate::engine::project;
+use crate::value::{Codec, Property, Slot};
+
+type Values = Vec<(StringName, Variant)>;
+
+enum Target {
+    Node(Anchor),
+    Other(Gd<Object>),
+}
+
+struct Properties {
+    target: Target,
+    other: Values,
+}
+
+impl Change for Properties {
+    fn swap(&mut self) -> Result<()> {
+        let mut object = match &self.target {
+            Target::Node(anchor) => anchor.node()?.upcast(),
+            Target::Other(object) => object.clone(),
+        };
+        let current = self.other.iter().map(|(name, _)| (name.clone(), object.get(name))).collect();
+        let changed: HashSet<&StringName> = self.other.iter().map(|(name, _)| name).collect();
+        let mut bystanders = stored_values(&object);
+        bystanders.retain(|(name, _)| !changed.contains(name));
+        // Setters move each other's values, as anchors do offsets, so go on until all hold.
+        for _ in 0..3 {
+            let mut all_held = true;
+            for (name, value) in self.other.iter().chain(&bystanders) {
+                if !is_same(&object.get(name), value) {
+                    object.set(name, value);
+                    all_held = false;
+                }
+            }
+            if all_held {
+                break;
+            }
+        }
+        self.other = current;
+        Ok(())
+    }
+}
+
+/// All that is saved of an object, or would be if other properties were different.
+fn stored_values(object: &Gd<Object>) -> Values {
+    let (of_class, now) =
+        (Property::of_class(&object.get_class().to_string()), Property::all(object));
+    let mut seen = HashSet::new();
+    let stored = now
+        .iter()
+        .chain(&*of_class)
+        .filter(|p| (p.is_stored() || p.is_optional()) && seen.insert(&p.name));
+    let value = |name: StringName| (name.clone(), detached(object.get(&name)));
+    stored.map(|property| value(property.name.as_str().into())).collect()
+}
+
+/// Arrays and dictionaries are shared, so a kept value would follow later changes.
+fn detached(value: Variant) -> Variant {
+    let is_shared = matches!(value.get_type(), VariantType::ARRAY | VariantType::DICTIONARY);
+    if is_shared { value.call("duplicate", &[true.to_variant()]) } else { value }
+}
+
+/// As `==`, but NaN is itself and 1 is not 1.0.
+fn is_same(a: &Variant, b: &Variant) -> bool {
+    let is_null = |value: &Variant| {
+        matches!(value.get_type(), VariantType::NIL | VariantType::OBJECT) && !value.booleanize()
+    };
+    (is_null(a) && is_null(b)) || (a.get_type() == b.get_type() && varray![a] == varray![b])
+}
+
+/// A property before and after a write.
+pub struct Written {
+    pub slot: Slot,
+    pub old: Variant,
+    pub new: Variant,
+}
+
+impl Edit {
+    /// Runs `work` on `object`, and records how its stored properties and `named` ones changed.
+    /// Says whether a stored one did. What `work` changed before it failed is recorded too.
+    pub fn mutate(
+        &mut self,
+        scene: Option<&Scene>,
+        object: &Gd<Object>,
+        named: &[&str],
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<bool> {
+        let target = match scene.zip(object.clone().try_cast::<Node>().ok()) {
+            Some((scene, node)) => Target::Node(Anchor::new(scene, &node)),
+            None => Target::Other(object.clone()),
+        };
+        let mut other: Values =
+            named.iter().map(|name| ((*name).into(), detached(object.get(*name)))).collect();
+        let mut stored = stored_values(object);
+        let outcome = work();
+
+        let has_changed =
+            |(name, value): &(StringName, Variant)| !is_same(&object.get(name), value);
+        other.retain(has_changed);
+        stored.retain(has_changed);
+        let stored_changed = !stored.is_empty();
+        stored.retain(|(name, _)| !named.iter().any(|named| name == named));
+        other.append(&mut stored);
+        if !other.is_empty() {
+            self.record(scene, Properties { target, other });
+        }
+        outcome.map(|()| stored_changed)
+    }
+
+    /// Sets a property to a value that is known to fit.
+    pub fn assign(
+        &mut self,
+        scene: Option<&Scene>,
+        object: &Gd<Object>,
+        name: &str,
+        value: &Variant,
+    ) -> Result<()> {
+        let set = || {
+            object.clone().set(name, value);
+            Ok(())
+        };
+        self.mutate(scene, object, &[name], set).map(drop)
+    }
+
+    /// Sets a property of a node, or a part of one, from a caller's value.
+    pub fn set(
+        &mut self,
+        scene: &Scene,
+        node: &Gd<Node>,
+        path: &str,
+        json: &Json,
+    ) -> Result<Written> {
+        let codec = scene.codec();
+        let mut slot = codec.slot(&node.clone().upcast(), path)?;
+        let (old, value) = (slot.get(), slot.decode(json)?);
+        if !is_same(&old, &value) {
+            self.make_editable(scene, node)?;
+            if !slot.route.is_empty() {
+                self.own_resources(scene, &codec, node, &slot.route)?;
+                slot = codec.slot(&node.clone().upcast(), path)?;
+            }
+            let name = slot.property.name.as_str();
+            let is_saved =
+                self.mutate(Some(scene), &slot.holder, &[name], || slot.write(&value))?;
+            if !is_saved && !slot.property.is_stored() {
+                self.remark("warnings", format!("{name} is not saved with the scene."));
+            }
+        }
+        Ok(Written { new: slot.get(), old, slot })
+    }
+
+    /// Sets properties of a node that this edit has added. Only what they reach beyond it is recorded.
+    pub fn set_on_new(
+        &mut self,
+        scene: &Scene,
+        node: &Gd<Node>,
+        properties: &godot_mcp_protocol::Object,
+    ) -> Result<()> {
+        for (path, json) in Codec::script_first(properties) {
+            let mut set = || {
+                let slot = scene.codec().slot(&node.clone().upcast(), path)?;
+                if slot.route.is_empty() {
+                    slot.write(&slot.decode(json)?)
+                } else {
+                    self.set(scene, node, path, json).map(drop)
+                }
+            };
+            set().map_err(|error| error.within(path))?;
+        }
+        Ok(())
+    }
+
+    /// Copies each resource along `route` that saving this scene would not save: one that is built
+    /// into another scene, or imported.
+    fn own_resources(
+        &mut self,
+        scene: &Scene,
+        codec: &Codec,
+        node: &Gd<Node>,
+        route: &[String],
+    ) -> Result<()> {
+        for end in 1..=route.len() {
+            let path = route[..end].join(":");
+            let slot = codec.slot(&node.clone().upcast(), &path)?;
+            if let Ok(other) = slot.get().try_to::<Gd<Node>>() {
+                self.make_editable(scene, &other)?;
+            }
+            let Ok(resource) = slot.get().try_to::<Gd<Resource>>() else { continue };
+            let location = resource.get_path().to_string();
+            let file = location.split("::").next().unwrap_or_default();
+            if file.is_empty() || file == &*scene.path {
+                continue;
+            }
+            if project().resolve(file).is_ok_and(|file| file.has_extension(&["tres", "res"])) {
+                self.remark("shared_resources", file);
+                continue;
+            }
+            let copy = resource.duplicate_resource().to_variant();
+            self.mutate(Some(scene), &slot.holder, &[&slot.property.name], || slot.write(&copy))?;
+            self.remark("made_unique", path);
+        }
+        Ok(())
+    }
+}

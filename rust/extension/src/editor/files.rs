@@ -1,0 +1,132 @@
+//! Tells the editor about files that changed, so that the very next call sees them.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{EditorFileSystem, ResourceLoader};
+use godot::prelude::*;
+use godot_mcp_project::{Project, ResPath};
+use godot_mcp_protocol::{Code, Error, Result};
+
+use super::{interface, scripts, settings, tabs};
+use crate::dispatch::{frames_until, next_frame};
+use crate::engine::project;
+
+thread_local! {
+    /// Gathered, since each import shows a progress dialog and costs frames.
+    static TO_IMPORT: RefCell<BTreeSet<ResPath>> = RefCell::default();
+}
+
+fn file_system() -> Gd<EditorFileSystem> {
+    interface().get_resource_filesystem().expect("the editor has a file system")
+}
+
+pub fn is_scanning() -> bool {
+    file_system().is_scanning()
+}
+
+pub async fn rescan() {
+    file_system().scan_sources();
+    frames_until(|| !is_scanning()).await;
+}
+
+/// Refuses to change a file under work that the editor has not saved.
+pub fn check_unclaimed(path: &ResPath) -> Result<()> {
+    let conflict = |what: &str, hint: &str| {
+        Err(Error::new(Code::Conflict, format!("{path} has unsaved {what} in the editor."))
+            .hint(hint))
+    };
+    if scripts::unsaved().iter().any(|script| script == path.as_str()) {
+        return conflict(
+            "typing",
+            "Ask the user to save or discard it, then read the script again.",
+        );
+    }
+    if path.has_extension(tabs::EXTENSIONS) && tabs::is_unsaved(path.as_str()) {
+        return conflict("edits", "Call save_scene, or close_scene with discard=true.");
+    }
+    Ok(())
+}
+
+/// Call after writing or deleting `path`. Imports wait for [`import_pending`].
+pub fn refresh(path: &ResPath) {
+    if path.relative() == Project::FILE {
+        return settings::adopt_own_write();
+    }
+    if path.has_extension(&["gd"]) {
+        return scripts::refresh(path);
+    }
+    update_index(path);
+    if needs_import(path) {
+        TO_IMPORT.with_borrow_mut(|files| files.insert(path.clone()));
+    } else {
+        reload_cached(path);
+    }
+}
+
+/// Registers a file's uid and `class_name`, or drops them if it is gone.
+pub fn update_index(path: &ResPath) {
+    if is_indexed(path) {
+        file_system().update_file(path.as_str());
+    }
+}
+
+fn is_indexed(path: &ResPath) -> bool {
+    let mut folders =
+        path.absolute().ancestors().skip(1).take_while(|folder| *folder != project().root());
+    !path.as_str().contains("/.") && !folders.any(|folder| folder.join(".gdignore").exists())
+}
+
+pub fn reload_cached(path: &ResPath) {
+    let mut loader = ResourceLoader::singleton();
+    if path.exists() && loader.has_cached(path.as_str()) {
+        loader.load_ex(path.as_str()).cache_mode(CacheMode::REPLACE).done();
+    }
+}
+
+fn needs_import(path: &ResPath) -> bool {
+    path.exists() && (path.sidecar(".import").exists() || is_never_imported(path))
+}
+
+/// Of a kind that the engine knows, yet not loadable as it stands.
+fn is_never_imported(path: &ResPath) -> bool {
+    let mut loader = ResourceLoader::singleton();
+    let is_known = |extension: &GString| path.has_extension(&[&extension.to_string()]);
+    !loader.exists(path.as_str())
+        && loader.get_recognized_extensions_for_type("").as_slice().iter().any(is_known)
+        && is_indexed(path)
+}
+
+/// Catches up with a file that another program may have just put there.
+pub fn prepare_to_load(path: &ResPath) {
+    if path.has_extension(&["gd"]) {
+        return scripts::refresh_if_stale(path);
+    }
+    if is_never_imported(path) {
+        refresh(path);
+    }
+    if TO_IMPORT.with_borrow(|files| files.contains(path)) {
+        import_now();
+    }
+}
+
+pub fn has_pending_imports() -> bool {
+    TO_IMPORT.with_borrow(|files| !files.is_empty())
+}
+
+pub async fn import_pending() {
+    if has_pending_imports() {
+        import_now();
+        next_frame().await;
+    }
+}
+
+fn import_now() {
+    let files = TO_IMPORT.take();
+    let files: PackedStringArray =
+        files.iter().filter(|file| file.exists()).map(|file| file.as_str().into()).collect();
+    if !files.is_empty() {
+        file_system().reimport_files(&files);
+    }
+}

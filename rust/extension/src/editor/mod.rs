@@ -1,0 +1,155 @@
+//! The plugin's life in the editor, and the editor's state as tools see it.
+
+mod context;
+pub mod files;
+pub mod history;
+pub mod launch;
+mod pace;
+pub mod quirks;
+mod scene;
+pub mod scripts;
+pub mod settings;
+pub mod tabs;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub use context::Cx;
+use godot::classes::{EditorInterface, EditorPlugin, Os, Time};
+use godot::prelude::*;
+use godot_mcp_protocol::VERSION;
+use godot_mcp_protocol::catalog::editor::LogSource;
+use godot_mcp_protocol::discovery::{self, Instance};
+pub use scene::Scene;
+
+use self::pace::Pace;
+use crate::bridge::Bridge;
+use crate::dispatch::Dispatcher;
+use crate::engine::{self, Subscription};
+use crate::log::{Listener, log};
+use crate::{edit, tools};
+
+thread_local! {
+    static HOST: RefCell<Option<Rc<Host>>> = const { RefCell::new(None) };
+}
+
+/// All that exists while the plugin is on. Fields drop in order: calls end before sockets close.
+struct Host {
+    dispatcher: RefCell<Dispatcher>,
+    bridge: Bridge,
+    listener: Listener,
+    pace: Pace,
+    _subscriptions: Vec<Subscription>,
+}
+
+pub fn interface() -> Gd<EditorInterface> {
+    EditorInterface::singleton()
+}
+
+/// The entry that `plugin.gd` calls.
+#[derive(GodotClass)]
+#[class(init, tool, internal)]
+struct GodotMcpEditor {}
+
+#[godot_api]
+impl GodotMcpEditor {
+    #[func]
+    fn start(&self, plugin: Gd<EditorPlugin>) {
+        if !is_wanted() {
+            return;
+        }
+        let (dispatcher, inbox) = Dispatcher::new(tools::run);
+        let bridge = match Bridge::start(describe_instance(), inbox) {
+            Ok(bridge) => bridge,
+            Err(error) => {
+                return godot_error!(
+                    "Godot MCP could not start: {error}. Check GODOT_MCP_PORT, GODOT_MCP_HOST and ~/.godot-mcp."
+                );
+            }
+        };
+        let host = discovery::host();
+        if !host
+            .parse()
+            .map_or(host == "localhost", |address: std::net::IpAddr| address.is_loopback())
+        {
+            godot_warn!(
+                "Godot MCP listens on {host}: other machines can reach it, unencrypted. Unset GODOT_MCP_HOST to stop that."
+            );
+        }
+        settings::take_in_outside_edits();
+        HOST.set(Some(Rc::new(Host {
+            dispatcher: dispatcher.into(),
+            bridge,
+            listener: Listener::new(true, |entry| log().push(LogSource::Editor, entry)),
+            pace: Pace::new(),
+            _subscriptions: tabs::watch(&plugin).into_iter().chain(history::watch()).collect(),
+        })));
+    }
+
+    /// If a tool call is what switches the plugin off, the host lasts until the end of that frame.
+    #[func]
+    fn stop(&self) {
+        drop(HOST.take());
+    }
+
+    #[func]
+    fn game_arguments(&self, arguments: PackedStringArray) -> PackedStringArray {
+        let ours = launch::agent_arguments();
+        ours.iter().map(GString::from).chain(arguments.as_slice().iter().cloned()).collect()
+    }
+}
+
+/// Exports and headless imports run the plugin too, and must leave a live editor's file alone.
+fn is_wanted() -> bool {
+    const EXPORTS: [&str; 4] =
+        ["--export-release", "--export-debug", "--export-pack", "--export-patch"];
+    let arguments = Os::singleton().get_cmdline_args();
+    let is_export =
+        arguments.as_slice().iter().any(|argument| EXPORTS.contains(&&*argument.to_string()));
+    let has_port = std::env::var_os("GODOT_MCP_PORT").is_some_and(|port| !port.is_empty());
+    !is_export && (has_port || !engine::is_headless())
+}
+
+fn describe_instance() -> Instance {
+    Instance {
+        format: discovery::FORMAT,
+        project_path: engine::project_path(),
+        project_name: engine::setting_text("application/config/name"),
+        pid: Some(std::process::id()),
+        godot_version: engine::version_text(),
+        plugin_version: VERSION.into(),
+        started_at: Time::singleton()
+            .get_datetime_string_from_system_ex()
+            .utc(true)
+            .done()
+            .to_string(),
+        ..Instance::default()
+    }
+}
+
+fn host() -> Option<Rc<Host>> {
+    HOST.with_borrow(Clone::clone)
+}
+
+/// Takes in what the engine's other threads have logged.
+pub fn flush_log() {
+    host().inspect(|host| host.listener.flush());
+}
+
+/// Serves calls in the time that the editor would otherwise sleep away.
+pub fn end_of_frame() {
+    let Some(host) = host() else { return };
+    // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
+    let is_nested = host.pace.end_frame() || quirks::is_showing_progress();
+    let Some(mut dispatcher) = host.dispatcher.try_borrow_mut().ok().filter(|_| !is_nested) else {
+        return;
+    };
+    host.listener.flush();
+    if edit::is_unsettled() {
+        dispatcher.try_chore(edit::settle_chore);
+    }
+    let (idle_end, work_end) = host.pace.deadlines();
+    if dispatcher.serve(idle_end, work_end, || !files::is_scanning()) {
+        host.pace.skip_sleep();
+    }
+}

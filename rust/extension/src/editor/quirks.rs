@@ -1,0 +1,142 @@
+//! Everything that leans on the editor's insides or differs between versions, each with its reason.
+
+use std::cell::Cell;
+use std::thread::LocalKey;
+
+use godot::classes::{CodeEdit, Control, InputMap, PopupMenu, ProjectSettings, Script, TabBar};
+use godot::prelude::*;
+use godot_mcp_protocol::{Code, Error, Result};
+
+use super::interface;
+use crate::engine;
+use crate::signals::Connection;
+
+fn editor_node() -> Gd<Node> {
+    let mut ancestors =
+        std::iter::successors(interface().get_base_control().map(Gd::upcast::<Node>), |n| {
+            n.get_parent()
+        });
+    ancestors
+        .find(|node| node.is_class("EditorNode"))
+        .expect("the editor's controls lie under EditorNode")
+}
+
+fn descendants(parent: &Gd<Node>, class: &str) -> Array<Gd<Node>> {
+    parent.find_children_ex("*").type_(class).owned(false).done()
+}
+
+/// Finds a part of the editor once, since it has some 20,000 nodes.
+fn remembered<T: Inherits<Node>>(
+    memory: &'static LocalKey<Cell<Option<InstanceId>>>,
+    find: impl FnOnce() -> Option<Gd<Node>>,
+) -> Option<Gd<T>> {
+    if memory.get().is_none() {
+        memory.set(find().map(|node| node.instance_id()));
+    }
+    Gd::try_from_instance_id(memory.get()?).ok()
+}
+
+/// No API tells that the editor is in the middle of a save or an import.
+pub fn is_showing_progress() -> bool {
+    thread_local!(static DIALOG: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    // It moves to whichever window is on top.
+    let find = || descendants(&engine::root().upcast(), "ProgressDialog").front();
+    remembered::<Control>(&DIALOG, find).is_some_and(|dialog| dialog.is_visible())
+}
+
+/// Whether each open scene has unsaved edits, in the order of `get_open_scene_roots`.
+/// Before 4.7 the editor's verdict shows only as the untranslated mark on each tab.
+pub fn unsaved_tabs() -> Vec<bool> {
+    thread_local!(static TABS: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    let find =
+        || descendants(&descendants(&editor_node(), "EditorSceneTabs").front()?, "TabBar").front();
+    let mut tabs = remembered::<TabBar>(&TABS, find).expect("the editor has scene tabs");
+    // The marks lag a frame behind. Moving the active tab to where it is renews them.
+    let active = tabs.get_current_tab();
+    tabs.emit_signal("active_tab_rearranged", &[active.to_variant()]);
+    let with_scene = (0..tabs.get_tab_count()).filter(|tab| tabs.get_tab_icon(*tab).is_some());
+    with_scene.map(|tab| tabs.get_tab_title(tab).ends_with("(*)")).collect()
+}
+
+/// Runs the Scene menu's entry for `ui_undo` or `ui_redo`. `EditorUndoRedoManager.undo` is not
+/// exposed, and calling a history's own `UndoRedo` would leave the manager's stacks wrong.
+pub fn run_menu_command(action: &str) -> Result<()> {
+    thread_local!(static MENU: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    let key = InputMap::singleton().action_get_events(action).front();
+    let entry = |menu: &Gd<PopupMenu>| {
+        let has_key = |item: &i32| {
+            menu.get_item_shortcut(*item)
+                .zip(key.as_ref())
+                .is_some_and(|(s, key)| s.matches_event(key))
+        };
+        (0..menu.get_item_count()).find(has_key).map(|item| menu.get_item_id(item))
+    };
+    let is_editors_own = |menu: &Gd<Node>| {
+        let mut listeners =
+            Connection::of(menu, "id_pressed").into_iter().filter_map(|c| c.callable.object());
+        listeners.any(|listener| listener.is_class("EditorNode"))
+    };
+    let find = || {
+        let menus = descendants(&editor_node(), "PopupMenu");
+        menus
+            .iter_shared()
+            .filter(is_editors_own)
+            .find(|menu| entry(&menu.clone().cast()).is_some())
+    };
+    let menu = remembered::<PopupMenu>(&MENU, find);
+    let (id, mut menu) = menu.as_ref().and_then(entry).zip(menu).ok_or_else(|| {
+        Error::new(
+            Code::Unsupported,
+            format!("The editor has no menu entry with a shortcut for {action}."),
+        )
+        .hint("Give it a key in Editor Settings > Shortcuts.")
+    })?;
+    menu.emit_signal("id_pressed", &[id.to_variant()]);
+    Ok(())
+}
+
+/// Each script that has a tab, with the tab's text box. A tab does not tell its script, but both
+/// lists are in tab order.
+pub fn script_tabs() -> Vec<(Gd<Script>, Gd<CodeEdit>)> {
+    let Some(editor) = interface().get_script_editor() else { return Vec::new() };
+    let (scripts, tabs) = (editor.get_open_scripts(), editor.get_open_script_editors());
+    let tabs = tabs.iter_shared().filter(|tab| tab.is_class("ScriptTextEditor"));
+    let text_box = |(script, tab): (_, Gd<godot::classes::ScriptEditorBase>)| {
+        Some((script, tab.get_base_editor()?.try_cast().ok()?))
+    };
+    scripts.iter_shared().zip(tabs).filter_map(text_box).collect()
+}
+
+/// Makes a script's tab take the file's time as its own, and a running game reload the script.
+pub fn announce_saved(script: &Gd<Script>) {
+    editor_node().emit_signal("resource_saved", &[script.to_variant()]);
+}
+
+/// A copy that keeps instances as instances, by a flag that scripts cannot see and that 4.6 moved.
+pub fn duplicate_as_editor(node: &Gd<Node>) -> Option<Gd<Node>> {
+    const SIGNALS_GROUPS_SCRIPTS_INSTANCES: i64 = 15;
+    let from_editor = if engine::version() >= (4, 6) { 32 } else { 16 };
+    node.clone()
+        .call("duplicate", &[(SIGNALS_GROUPS_SCRIPTS_INSTANCES | from_editor).to_variant()])
+        .try_to()
+        .ok()
+}
+
+/// Plays a scene with the agent's arguments. 4.5 has no `_run_scene` to ask for them, so there
+/// they go into the project's run arguments, in memory and for this one launch.
+pub fn play_with_arguments(scene: &str, arguments: impl FnOnce() -> Vec<String>) {
+    const SETTING: &str = "editor/run/main_run_args";
+    if engine::version() >= (4, 6) {
+        return interface().play_custom_scene(scene);
+    }
+    let set = |value: &str| {
+        let mut settings = ProjectSettings::singleton();
+        settings.set_setting(SETTING, &value.to_variant());
+        // The editor reads the setting on this signal, which the engine would defer.
+        settings.emit_signal("settings_changed", &[]);
+    };
+    let own = engine::setting_text(SETTING);
+    set(&format!("{} {own}", arguments().join(" ")));
+    interface().play_custom_scene(scene);
+    set(&own);
+}

@@ -1,0 +1,113 @@
+//! A scene as tools see it: its root, and the nodes under it by path.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use godot::classes::PackedScene;
+use godot::prelude::*;
+use godot_mcp_protocol::{Code, Error, Json, Result};
+
+use crate::nodes;
+use crate::value::{Codec, load_resource};
+
+#[derive(Clone)]
+pub struct Scene {
+    pub root: Gd<Node>,
+    /// Empty for a scene that has never been saved.
+    pub path: Rc<str>,
+}
+
+impl Scene {
+    pub fn new(root: Gd<Node>) -> Self {
+        Self { path: root.get_scene_file_path().to_string().into(), root }
+    }
+
+    /// For messages.
+    pub fn name(&self) -> &str {
+        if self.path.is_empty() { "the untitled scene" } else { &self.path }
+    }
+
+    pub fn node(&self, path: &str) -> Result<Gd<Node>> {
+        nodes::find(&self.root, path)
+    }
+
+    pub fn path_of(&self, node: &Gd<Node>) -> String {
+        nodes::path_of(&self.root, node)
+    }
+
+    pub fn summary(&self, node: &Gd<Node>) -> Json {
+        nodes::summary(node, &self.path_of(node))
+    }
+
+    pub fn codec(&self) -> Codec {
+        Codec::within(&self.root)
+    }
+
+    pub fn contains(&self, node: &Gd<Node>) -> bool {
+        *node == self.root || self.root.is_ancestor_of(node)
+    }
+
+    pub fn owns(&self, node: &Gd<Node>) -> bool {
+        node.get_owner().is_some_and(|owner| owner == self.root)
+    }
+
+    /// A node that this scene itself defines, and so can delete, move or rename. Not the root.
+    pub fn own_node(&self, path: &str) -> Result<Gd<Node>> {
+        let node = self.node(path)?;
+        if node == self.root {
+            return Err(Error::new(Code::NotEditable, "This cannot be done to the scene's root.")
+                .hint("Choose one of its children, or make another scene with create_scene."));
+        }
+        let path = self.path_of(&node);
+        let origin = match node.get_owner() {
+            Some(owner) if owner != self.root => owner.get_scene_file_path().to_string(),
+            Some(_) if self.inherited_paths().contains(&path) => {
+                "the scene that this one inherits".into()
+            }
+            Some(_) => return Ok(node),
+            None => "a tool script".into(),
+        };
+        Err(Error::new(
+            Code::NotEditable,
+            format!("'{path}' comes from {origin}, so the change would not be saved."),
+        )
+        .hint("Make the change there. Here, its properties can be set."))
+    }
+
+    /// The scene files that this one instances, at any depth.
+    pub fn instanced_files(&self) -> HashSet<String> {
+        let files =
+            nodes::subtree(&self.root).into_iter().skip(1).map(|node| node.get_scene_file_path());
+        files.filter(|file| !file.is_empty()).map(|file| file.to_string()).collect()
+    }
+
+    /// Whether it instances or inherits the scene file at `path`.
+    pub fn is_built_from(&self, path: &str) -> bool {
+        self.instanced_files().contains(path)
+            || self.base_states().iter().any(|state| state.get_path() == path)
+    }
+
+    /// The scene that this one inherits, the one that that inherits, and so on.
+    fn base_states(&self) -> Vec<Gd<godot::classes::SceneState>> {
+        let packed =
+            load_resource(&self.path).ok().and_then(|scene| scene.try_cast::<PackedScene>().ok());
+        let own = packed.and_then(|scene| scene.get_state());
+        std::iter::successors(own, |state| state.get_base_scene_state()).skip(1).collect()
+    }
+
+    /// Remembered for the last root, since it means loading the file. A changed base gives a new root.
+    fn inherited_paths(&self) -> Rc<HashSet<String>> {
+        type Known = (InstanceId, Rc<HashSet<String>>);
+        thread_local!(static LAST: RefCell<Option<Known>> = const { RefCell::new(None) });
+        let known = LAST.take().filter(|(root, _)| *root == self.root.instance_id());
+        let paths = known.map(|(_, paths)| paths).unwrap_or_else(|| {
+            let paths = self.base_states().into_iter().flat_map(|state| {
+                (0..state.get_node_count()).map(move |index| state.get_node_path(index).to_string())
+            });
+            Rc::new(paths.map(|path| path.trim_start_matches("./").to_owned()).collect())
+        });
+        LAST.set(Some((self.root.instance_id(), paths.clone())));
+        paths
+    }
+}

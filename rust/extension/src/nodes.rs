@@ -1,0 +1,82 @@
+//! Finds and describes the nodes under a scene's root.
+
+use godot::prelude::*;
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::{Code, Error, Json, Result, json, nearest};
+
+/// The node at `path`. `.`, an empty path, the root's name and `/root/<name>` all mean the root.
+pub fn find(root: &Gd<Node>, path: &str) -> Result<Gd<Node>> {
+    let typed = path.trim().trim_start_matches('$').trim_end_matches('/');
+    let below = |path: &str| {
+        // What follows a colon is a property, which the engine would drop in silence.
+        let node = root.get_node_or_null(if path.is_empty() { "." } else { path });
+        node.filter(|node| !path.contains(':') && (node == root || root.is_ancestor_of(node)))
+    };
+    let from_root_name = |path: &str| {
+        let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+        below(rest).filter(|_| root.get_name() == first)
+    };
+    let found = match typed.strip_prefix("/root/") {
+        Some(rest) => from_root_name(rest),
+        None if typed.starts_with('/') => None,
+        None => below(typed).or_else(|| from_root_name(typed)),
+    };
+    found.ok_or_else(|| not_found(root, typed))
+}
+
+fn not_found(root: &Gd<Node>, path: &str) -> Error {
+    let scene = Some(root.get_scene_file_path().to_string()).filter(|file| !file.is_empty());
+    let message = format!("No node '{path:.200}' in {}.", scene.as_deref().unwrap_or("the scene"));
+    let paths: Vec<String> = subtree(root).iter().map(|node| path_of(root, node)).collect();
+    let name = |path: &str| path.rsplit(['/', '%']).next().unwrap_or_default().to_lowercase();
+    let same_name = paths.iter().map(String::as_str).filter(|other| name(other) == name(path));
+    let meant = same_name
+        .max_by(|a, b| b.len().cmp(&a.len()))
+        .or_else(|| nearest(path, paths.iter().map(String::as_str)));
+    let error = Error::new(Code::NodeNotFound, message);
+    match meant {
+        Some(meant) => error.hint(format!("Did you mean '{meant}'?")),
+        None => error.suggest(path, &paths).or_hint("get_scene_tree shows the paths."),
+    }
+}
+
+pub fn path_of(root: &Gd<Node>, node: &Gd<Node>) -> String {
+    root.get_path_to(node).to_string()
+}
+
+/// `node` and all below it, parents first.
+pub fn subtree(node: &Gd<Node>) -> Vec<Gd<Node>> {
+    let mut found = Vec::new();
+    let mut waiting = vec![node.clone()];
+    while let Some(node) = waiting.pop() {
+        waiting.extend((0..node.get_child_count()).rev().filter_map(|index| node.get_child(index)));
+        found.push(node);
+    }
+    found
+}
+
+pub fn script_path(node: &Gd<Node>) -> Option<String> {
+    node.get_script().map(|script| script.get_path().to_string())
+}
+
+/// `name`, `type` and `path`, with `script` and `instance` where they apply.
+pub fn summary(node: &Gd<Node>, path: &str) -> Json {
+    let name = match path.rsplit('/').next() {
+        Some(name) if name != "." => name.to_owned(),
+        _ => node.get_name().to_string(),
+    };
+    let instance = (path != ".").then(|| node.get_scene_file_path().to_string());
+    json!({"name": name, "type": node.get_class().to_string(), "path": path})
+        .with("script", script_path(node))
+        .with("instance", instance)
+}
+
+/// Refuses a name that the engine would alter in silence.
+pub fn check_name(name: &str) -> Result<&str> {
+    let is_reserved = |c: char| ".:@/\"%".contains(c) || c.is_control();
+    if name.trim().is_empty() || name.contains(is_reserved) {
+        return Err(Error::argument(format!("'{name:.80}' cannot be a node's name."))
+            .hint("Use a name that is not empty and has none of . : @ / \" %"));
+    }
+    Ok(name)
+}

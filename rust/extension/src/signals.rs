@@ -1,0 +1,87 @@
+//! Signals and their connections, as the engine lists them.
+
+use godot::classes::object::ConnectFlags;
+use godot::prelude::*;
+use godot_mcp_protocol::{Code, Error, Result};
+
+use crate::engine::{field, names, text};
+
+pub struct Connection {
+    pub signal: Signal,
+    pub callable: Callable,
+    pub flags: u64,
+}
+
+impl Connection {
+    fn list(entries: &Array<VarDictionary>) -> Vec<Self> {
+        let read = |entry: VarDictionary| Self {
+            signal: entry.at("signal").to(),
+            callable: entry.at("callable").to(),
+            flags: field::<i64>(&entry, "flags") as u64,
+        };
+        entries.iter_shared().map(read).collect()
+    }
+
+    pub fn of(source: &Gd<Node>, signal: &str) -> Vec<Self> {
+        Self::list(&source.get_signal_connection_list(signal))
+    }
+
+    pub fn reaching(target: &Gd<Node>) -> Vec<Self> {
+        Self::list(&target.get_incoming_connections())
+    }
+
+    pub fn source(&self) -> Option<Gd<Node>> {
+        self.signal.object()?.try_cast().ok()
+    }
+
+    pub fn target(&self) -> Option<Gd<Node>> {
+        self.callable.object()?.try_cast().ok()
+    }
+
+    pub fn method(&self) -> String {
+        self.callable.method_name().unwrap_or_default().to_string()
+    }
+
+    /// Part of a scene, unlike those that the editor makes to watch a node.
+    pub fn is_saved(&self) -> bool {
+        self.flags & ConnectFlags::PERSIST.ord() != 0
+    }
+
+    /// From an instanced or inherited scene, by a flag that scripts cannot see.
+    pub fn is_inherited(&self) -> bool {
+        const CONNECT_INHERITED: u64 = 32;
+        self.flags & CONNECT_INHERITED != 0
+    }
+}
+
+/// How many arguments a signal carries, or a method takes.
+pub struct Arity {
+    pub required: usize,
+    pub most: usize,
+}
+
+pub fn find_signal(node: &Gd<Node>, name: &str) -> Result<Arity> {
+    find(&node.get_signal_list(), node, "signal", name)
+}
+
+pub fn find_method(node: &Gd<Node>, name: &str) -> Result<Arity> {
+    // The editor's stand-in for a script that is not a tool lists none of its methods.
+    let mut methods =
+        node.get_script().map(|script| script.get_script_method_list()).unwrap_or_default();
+    methods.extend_array(&node.get_method_list());
+    find(&methods, node, "method", name)
+}
+
+fn find(list: &Array<VarDictionary>, node: &Gd<Node>, kind: &str, name: &str) -> Result<Arity> {
+    const VARARG: i64 = 16;
+    let entry = list.iter_shared().find(|entry| text(entry, "name") == name).ok_or_else(|| {
+        Error::new(Code::NotFound, format!("{} has no {kind} '{name:.80}'.", node.get_name()))
+            .suggest(name, names(list))
+            .or_hint(format!(
+                "Add the {kind} to the node's script first, and see that it compiles."
+            ))
+    })?;
+    let count = |key| entry.at(key).to::<AnyArray>().len();
+    let most = if field::<i64>(&entry, "flags") & VARARG == 0 { count("args") } else { usize::MAX };
+    Ok(Arity { required: count("args").saturating_sub(count("default_args")), most })
+}

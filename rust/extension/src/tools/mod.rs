@@ -1,0 +1,146 @@
+//! The handlers of the tools that run in the editor, and the one path by which they are called.
+
+mod batch;
+mod code;
+mod editor;
+mod history;
+mod links;
+mod log;
+mod node;
+mod play;
+mod project;
+mod properties;
+mod scene;
+mod screenshot;
+mod script;
+mod tree;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use futures_util::future::LocalBoxFuture;
+use godot_mcp_protocol::catalog::editor::LogSource;
+use godot_mcp_protocol::catalog::{self, Place, Register, Spec, Tool, place};
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::wire::Output;
+use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
+
+use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors};
+use crate::editor::{Cx, flush_log, settings};
+use crate::engine;
+
+/// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
+trait EditorTool: Tool {
+    async fn run(self, cx: &mut Cx) -> Result<Json>;
+}
+
+type Handler = for<'a> fn(&'a mut Cx, Object) -> LocalBoxFuture<'a, Result<Json>>;
+
+#[derive(Default)]
+struct Handlers(HashMap<&'static str, Handler>);
+
+impl<T: EditorTool> Register<T, place::Editor> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |cx, args| {
+            Box::pin(async { args::parse::<T>(args)?.run(cx).await })
+        });
+    }
+}
+
+impl<T: EditorTool> Register<T, place::Scene> for Handlers {
+    fn register(&mut self) {
+        Register::<T, place::Editor>::register(self);
+    }
+}
+
+impl<T: Tool> Register<T, place::Project> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |cx, args| Box::pin(run_on_worker(cx, T::spec(), args)));
+    }
+}
+
+async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result<Json> {
+    let project = engine::project();
+    cx.release(Hold::Caller);
+    off_main_thread(move || godot_mcp_project::tools::run(project, spec, args)).await?
+}
+
+/// Runs `work`, which must not touch Godot, while the editor goes on.
+async fn off_main_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let (sender, result) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || sender.send(work()));
+    let failed = |_| {
+        Error::new(Code::Internal, "Godot MCP failed on a worker thread.")
+            .hint("This is a bug; please report it.")
+    };
+    result.await.map_err(failed)
+}
+
+/// Runs one call from a client as one edit.
+pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
+    Box::pin(async move {
+        let (spec, args) = checked(&tool, args)?;
+        settings::take_in_outside_edits();
+        let mut cx = Cx::new(ticket.clone());
+        let chosen_before = cx.chosen_scene();
+        let limit = spec.time_limit(&args);
+        let handler = async {
+            let reply = invoke(&mut cx, spec, args).await?;
+            cx.edit.prepare_commit().await.map(|()| reply)
+        };
+        let outcome = ticket.guard(limit, handler).await;
+
+        let edit = std::mem::take(&mut cx.edit);
+        let outcome = match outcome {
+            Ok(reply) => {
+                edit.commit(&format!("MCP: {}", spec.title), ticket.client()).await.map(|()| reply)
+            }
+            Err(error) if !edit.has_changes() && !cx.in_batch => Err(error),
+            Err(error) => {
+                edit.roll_back().await;
+                cx.choose_scene(chosen_before);
+                Err(error)
+            }
+        };
+        if !spec.is_read_only() {
+            cx.forget_closed_scene();
+        }
+        flush_log();
+        let reply = engine_errors(outcome, cx.log_cursor, LogSource::Editor)?;
+        Ok(Output::new(&reply, std::mem::take(&mut cx.images)))
+    })
+}
+
+/// Runs one tool within the call's edit, and adds the fields that all replies share.
+async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Json> {
+    static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
+        let mut handlers = Handlers::default();
+        catalog::register(&mut handlers);
+        handlers
+    });
+    if spec.place == Place::Scene
+        && let Some(Json::String(scene)) = args.shift_remove("scene")
+    {
+        cx.named_scene = Some(scene);
+    }
+    let mut reply = HANDLERS.0[spec.name](cx, args).await?;
+    let (scene, remarks) = (cx.touched_scene.take(), cx.edit.take_remarks());
+    if let Json::Object(fields) = &mut reply {
+        if !spec.is_read_only() && !fields.contains_key("success") {
+            fields.shift_insert(0, "success".into(), true.into());
+        }
+        fields.extend(remarks);
+    }
+    Ok(reply.with("scene", scene))
+}
+
+/// The one of two alternative arguments that was given.
+fn either<T>(names: [&str; 2], first: Option<T>, second: Option<T>) -> Result<T> {
+    let [a, b] = names;
+    first.xor(second).ok_or_else(|| {
+        Error::argument(format!("Exactly one of {a} and {b} is needed."))
+            .hint(format!("Pass {a} or {b}."))
+    })
+}

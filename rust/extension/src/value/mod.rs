@@ -1,0 +1,49 @@
+//! The value codec's adapter to the engine: Variants in and out, and properties by path.
+
+mod make;
+mod math;
+mod property;
+mod read;
+mod resource;
+mod slot;
+
+use godot::prelude::*;
+use godot_mcp_protocol::value::{Decoder, Lookups, Type};
+use godot_mcp_protocol::{Json, Result};
+pub use property::{Property, type_name};
+pub use resource::{load_resource, resolve_uid};
+pub use slot::Slot;
+
+use crate::classes;
+
+/// Converts values, with node paths counted from `root`.
+#[derive(Clone, Default)]
+pub struct Codec {
+    root: Option<Gd<Node>>,
+}
+
+impl Codec {
+    pub fn within(root: &Gd<Node>) -> Self {
+        Self { root: Some(root.clone()) }
+    }
+
+    /// `json` as a value of the `declared` type, for a slot that holds `current`.
+    pub fn decode(&self, json: &Json, declared: &Type, current: &Variant) -> Result<Variant> {
+        const LOOKUPS: Lookups = Lookups {
+            named_color: |name| {
+                Color::from_string(name).map(|c| [c.r, c.g, c.b, c.a].map(f64::from))
+            },
+            is_resource_class: |class| classes::extends(class, "Resource"),
+        };
+        // Whatever a tool returned can be sent back, elided or not, and keeps its identity.
+        let is_container = json.is_object() || json.is_array();
+        if *json == self.brief(current) || (is_container && self.is_whole(json, current)) {
+            return Ok(current.clone());
+        }
+        let guide = match declared {
+            Type::Resource(_) | Type::Packed(_) => godot_mcp_protocol::value::Value::Nil,
+            _ => self.read(current),
+        };
+        self.make(Decoder::new(LOOKUPS).decode(json, declared, &guide)?, declared, current)
+    }
+}

@@ -1,0 +1,226 @@
+//! The engine's description of a property, and the codec's type for it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use godot::classes::ClassDb;
+use godot::global::type_string;
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyUsageFlags as Usage};
+use godot_mcp_project::gdscript;
+use godot_mcp_protocol::value::{Member, Type};
+use godot_mcp_protocol::{Code, Error, Result};
+
+use crate::classes;
+use crate::engine::{field, setting_text, text};
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: String,
+    kind: VariantType,
+    hint: i32,
+    hint_string: String,
+    class_name: String,
+    usage: u64,
+}
+
+/// The name that GDScript has for a built-in type.
+pub fn type_name(kind: VariantType) -> String {
+    type_string(kind.ord().into()).to_string()
+}
+
+impl Property {
+    /// Reads one entry of `get_property_list`, or one argument of a method or signal.
+    pub fn new(entry: &VarDictionary) -> Self {
+        let (kind, hint) = (VariantType::from_ord(field(entry, "type")), field(entry, "hint"));
+        let may_name_class = matches!(kind, VariantType::OBJECT | VariantType::INT);
+        Self {
+            name: text(entry, "name"),
+            kind,
+            hint,
+            hint_string: if hint == 0 { String::new() } else { text(entry, "hint_string") },
+            class_name: if may_name_class { text(entry, "class_name") } else { String::new() },
+            usage: field::<i64>(entry, "usage") as u64,
+        }
+    }
+
+    fn untyped(name: &str, kind: VariantType, hint: i32, hint_string: &str) -> Self {
+        let usage = Usage::DEFAULT.ord();
+        Self {
+            name: name.into(),
+            kind,
+            hint,
+            hint_string: hint_string.into(),
+            class_name: String::new(),
+            usage,
+        }
+    }
+
+    /// The object's properties now, with the inspector's headings between them.
+    pub fn all(object: &Gd<Object>) -> Vec<Self> {
+        object.get_property_list().iter_shared().map(|entry| Self::new(&entry)).collect()
+    }
+
+    /// What every object of an engine class has. Cached, as asking takes a fifth of a millisecond.
+    pub fn of_class(class: &str) -> Rc<[Self]> {
+        thread_local! {
+            static CACHE: RefCell<HashMap<String, Rc<[Property]>>> = RefCell::default();
+        }
+        CACHE.with_borrow(|cache| cache.get(class).cloned()).unwrap_or_else(|| {
+            let list = ClassDb::singleton().class_get_property_list(class);
+            let properties: Rc<[Self]> =
+                list.iter_shared().map(|entry| Self::new(&entry)).collect();
+            CACHE.with_borrow_mut(|cache| cache.insert(class.to_owned(), properties.clone()));
+            properties
+        })
+    }
+
+    pub fn find(object: &Gd<Object>, name: &str) -> Result<Self> {
+        let is_it = |property: &&Self| property.name == name && !property.is_heading();
+        let class = object.get_class().to_string();
+        // An object narrows or fills in its class's enums, as with the names of its animations.
+        let is_fixed = |property: &&Self| property.hint != PropertyHint::ENUM.ord();
+        if let Some(property) = Self::of_class(&class).iter().find(is_it).filter(is_fixed) {
+            return Ok(property.clone());
+        }
+        if name
+            .strip_prefix("metadata/")
+            .is_some_and(|key| gdscript::is_identifier(key) && key.is_ascii())
+        {
+            return Ok(Self::untyped(name, VariantType::NIL, 0, ""));
+        }
+        let all = Self::all(object);
+        all.iter().find(is_it).cloned().ok_or_else(|| {
+            let names = all.iter().filter(|property| !property.is_heading()).map(|p| &p.name);
+            Error::new(Code::PropertyNotFound, format!("{class} has no property '{name:.80}'."))
+                .suggest(name, names)
+                .or_hint("get_node_properties lists them. A script's variable needs @export.")
+        })
+    }
+
+    fn has(&self, usage: Usage) -> bool {
+        self.usage & usage.ord() != 0
+    }
+
+    pub fn is_heading(&self) -> bool {
+        self.has(Usage::CATEGORY | Usage::GROUP | Usage::SUBGROUP)
+    }
+
+    pub fn is_category(&self) -> bool {
+        self.has(Usage::CATEGORY)
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.has(Usage::STORAGE)
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.has(Usage::EDITOR)
+    }
+
+    pub fn is_from_script(&self) -> bool {
+        self.has(Usage::SCRIPT_VARIABLE)
+    }
+
+    /// Whether null unsets it, as with a theme override or a shader parameter.
+    pub fn is_optional(&self) -> bool {
+        self.has(Usage::CHECKABLE) || self.name.starts_with("shader_parameter/")
+    }
+
+    pub fn declared(&self) -> Type {
+        let hint = PropertyHint::try_from_ord(self.hint).unwrap_or(PropertyHint::NONE);
+        let hinted = || self.hint_string.split(';').map(|element| element_type(element, hint));
+        let has_hint = !self.hint_string.is_empty();
+        match (self.kind, hint) {
+            (VariantType::INT, PropertyHint::ENUM) if has_hint => {
+                Type::Enum(Member::from_hint(&self.hint_string, false))
+            }
+            (VariantType::INT, PropertyHint::FLAGS) if has_hint => {
+                Type::Flags(Member::from_hint(&self.hint_string, true))
+            }
+            (VariantType::INT, _) => layer_names(hint).map_or(Type::Int, Type::Layers),
+            (VariantType::STRING | VariantType::STRING_NAME, PropertyHint::ENUM) if has_hint => {
+                Type::Choice(self.hint_string.split(',').map(String::from).collect())
+            }
+            (VariantType::OBJECT, PropertyHint::RESOURCE_TYPE) if has_hint => {
+                Type::Resource(self.hint_string.clone())
+            }
+            (VariantType::OBJECT, PropertyHint::NODE_TYPE) if has_hint => {
+                Type::Node(self.hint_string.clone())
+            }
+            (VariantType::OBJECT, _) => named_type(&self.class_name),
+            (VariantType::ARRAY, _) => {
+                Type::Array(Box::new(hinted().next().unwrap_or(Type::Variant)))
+            }
+            (VariantType::DICTIONARY, _) => {
+                let mut types = hinted().map(Box::new);
+                let mut next = || types.next().unwrap_or(Box::new(Type::Variant));
+                Type::Dictionary(next(), next())
+            }
+            (kind, _) => Type::named(&type_name(kind)).unwrap_or(Type::Variant),
+        }
+    }
+
+    /// As [`Self::declared`], with constants such as `PROCESS_MODE_ALWAYS` beside the labels.
+    pub fn declared_with_constants(&self, object: &Gd<Object>) -> Type {
+        let mut declared = self.declared();
+        if let Type::Enum(members) | Type::Flags(members) = &mut declared {
+            let (mut database, class) =
+                (ClassDb::singleton(), StringName::from(&object.get_class()));
+            // Only the getter's return type names the enum.
+            let getter = database.class_get_property_getter(&class, &self.name).to_string();
+            let methods = database.class_get_method_list(&class);
+            let returned = methods.iter_shared().find(|method| text(method, "name") == getter);
+            let enumeration = returned.map(|method| text(&field(&method, "return"), "class_name"));
+            if let Some((owner, name)) =
+                enumeration.as_deref().and_then(|name| name.split_once('.'))
+            {
+                for constant in database.class_get_enum_constants(owner, name).as_slice() {
+                    let value =
+                        database.class_get_integer_constant(owner, &StringName::from(constant));
+                    if !constant.ends_with("_MAX") {
+                        members.push(Member { name: constant.to_string(), value, is_alias: true });
+                    }
+                }
+            }
+        }
+        declared
+    }
+}
+
+fn named_type(name: &str) -> Type {
+    Type::named(name).unwrap_or_else(|| match name {
+        _ if classes::extends(name, "Node") => Type::Node(name.into()),
+        _ if classes::extends(name, "Resource") => Type::Resource(name.into()),
+        _ => Type::Variant,
+    })
+}
+
+/// Reads a container's hint for its elements: a type's name, or `type/hint:hint_string`.
+fn element_type(element: &str, hint: PropertyHint) -> Type {
+    let coded = element.split_once(':').and_then(|(codes, hint_string)| {
+        let (kind, hint) = codes.split_once('/').unwrap_or((codes, "0"));
+        let kind = VariantType::try_from_ord(kind.parse().ok()?)?;
+        Some(Property::untyped("", kind, hint.parse().ok()?, hint_string).declared())
+    });
+    let is_named = matches!(hint, PropertyHint::ARRAY_TYPE | PropertyHint::DICTIONARY_TYPE);
+    coded.unwrap_or_else(|| if is_named { named_type(element) } else { Type::Variant })
+}
+
+/// The names that the project gives to the layers of a mask with this hint.
+fn layer_names(hint: PropertyHint) -> Option<Vec<Member>> {
+    let group = match hint {
+        PropertyHint::LAYERS_2D_PHYSICS => "2d_physics",
+        PropertyHint::LAYERS_2D_RENDER => "2d_render",
+        PropertyHint::LAYERS_2D_NAVIGATION => "2d_navigation",
+        PropertyHint::LAYERS_3D_PHYSICS => "3d_physics",
+        PropertyHint::LAYERS_3D_RENDER => "3d_render",
+        PropertyHint::LAYERS_3D_NAVIGATION => "3d_navigation",
+        PropertyHint::LAYERS_AVOIDANCE => "avoidance",
+        _ => return None,
+    };
+    let layer =
+        |n: u32| Member::new(setting_text(&format!("layer_names/{group}/layer_{n}")), 1 << (n - 1));
+    Some((1..=32).map(layer).filter(|layer| !layer.name.is_empty()).collect())
+}

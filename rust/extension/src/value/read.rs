@@ -1,0 +1,204 @@
+//! Variants out.
+
+use godot::classes::ClassDb;
+use godot::global::type_convert;
+use godot::prelude::*;
+use godot_mcp_protocol::limits::VALUE_DEPTH;
+use godot_mcp_protocol::value::{ELIDED, Type, Value, encode};
+use godot_mcp_protocol::{Json, Object as Fields, json};
+
+use super::{Codec, Property, math, type_name};
+use crate::nodes;
+
+/// How many values a [`Codec::brief`] one may hold.
+const BRIEF: usize = 160;
+
+impl Codec {
+    pub fn read(&self, variant: &Variant) -> Value {
+        self.reader(usize::MAX).read(variant, 0).unwrap_or(Value::Nil)
+    }
+
+    /// With objects as bare ids, for rebuilding the container that holds them.
+    pub(super) fn read_shallow(&self, variant: &Variant) -> Value {
+        Reader { objects_by_id: true, ..self.reader(usize::MAX) }
+            .read(variant, 0)
+            .unwrap_or(Value::Nil)
+    }
+
+    pub fn whole(&self, variant: &Variant) -> Json {
+        encode(&self.read(variant))
+    }
+
+    /// As `whole`, for a value that code returned: long byte arrays become a preview.
+    pub fn result(&self, variant: &Variant) -> Json {
+        let value = Reader { previews_bytes: true, ..self.reader(usize::MAX) }.read(variant, 0);
+        value.as_ref().map_or(Json::Null, encode)
+    }
+
+    /// As `whole`, unless it is large: then only its type and size.
+    pub fn brief(&self, variant: &Variant) -> Json {
+        if let Some(value) = self.reader(BRIEF).read(variant, 0) {
+            return encode(&value);
+        }
+        match variant.try_to::<Gd<Object>>() {
+            Ok(object) => json!({"class": object.get_class().to_string(), ELIDED: true}),
+            Err(_) => {
+                json!({"type": type_name(variant.get_type()), "size": size(variant), ELIDED: true})
+            }
+        }
+    }
+
+    /// Whether `json` is the [`Self::whole`] of `variant`, at a cost bounded by the size of `json`.
+    pub(super) fn is_whole(&self, json: &Json, variant: &Variant) -> bool {
+        let values = godot_mcp_protocol::reply::size(json);
+        values > BRIEF
+            && self.reader(values).read(variant, 0).is_some_and(|value| encode(&value) == *json)
+    }
+
+    fn reader(&self, values: usize) -> Reader<'_> {
+        Reader {
+            root: self.root.as_ref(),
+            values,
+            objects_by_id: false,
+            previews_bytes: false,
+            open: Vec::new(),
+        }
+    }
+}
+
+struct Reader<'a> {
+    root: Option<&'a Gd<Node>>,
+    /// How many more values may be read.
+    values: usize,
+    objects_by_id: bool,
+    previews_bytes: bool,
+    /// The resources being read, which may refer back to each other.
+    open: Vec<InstanceId>,
+}
+
+impl Reader<'_> {
+    /// `None` if it holds too many values.
+    fn read(&mut self, variant: &Variant, depth: usize) -> Option<Value> {
+        self.values = self.values.checked_sub(1)?;
+        if depth > VALUE_DEPTH {
+            return Some(Value::Opaque("<nested too deep>".into()));
+        }
+        Some(match variant.get_type() {
+            VariantType::NIL => Value::Nil,
+            VariantType::BOOL => Value::Bool(variant.to()),
+            VariantType::INT => Value::Int(variant.to()),
+            VariantType::FLOAT => Value::Float(variant.to()),
+            VariantType::STRING => Value::String(variant.to()),
+            VariantType::STRING_NAME => Value::StringName(variant.to_string()),
+            VariantType::NODE_PATH => Value::NodePath(variant.to_string()),
+            VariantType::RID => Value::Rid(variant.to::<Rid>().to_u64()),
+            VariantType::OBJECT => match variant.try_to::<Gd<Object>>() {
+                Ok(object) => self.object(object, depth)?,
+                Err(_) => Value::Nil,
+            },
+            VariantType::CALLABLE => {
+                let callable: Callable = variant.to();
+                match self.node_path(callable.object()).zip(callable.method_name()) {
+                    Some((node, method)) => Value::Callable { node, method: method.to_string() },
+                    None => Value::Opaque(variant.to_string()),
+                }
+            }
+            VariantType::SIGNAL => {
+                let signal: Signal = variant.to();
+                match self.node_path(signal.object()) {
+                    Some(node) => Value::Signal { node, signal: signal.name().to_string() },
+                    None => Value::Opaque(variant.to_string()),
+                }
+            }
+            VariantType::DICTIONARY => {
+                let dictionary: AnyDictionary = variant.to();
+                let entry = |(key, value)| {
+                    Some((self.read(&key, depth + 1)?, self.read(&value, depth + 1)?))
+                };
+                Value::Dictionary(dictionary.iter_shared().map(entry).collect::<Option<_>>()?)
+            }
+            VariantType::ARRAY => Value::Array(self.items(variant, depth)?),
+            VariantType::PACKED_BYTE_ARRAY if self.previews_bytes && size(variant) > 64 => {
+                let bytes: PackedByteArray = variant.to();
+                let field = |key: &str, value| (Value::String(key.into()), value);
+                Value::Dictionary(vec![
+                    field("type", Value::String("PackedByteArray".into())),
+                    field("size", Value::Int(bytes.len() as i64)),
+                    field("preview_hex", Value::String(hex::encode(&bytes.as_slice()[..16]))),
+                ])
+            }
+            other => match (math::read(variant), Type::named(&type_name(other))) {
+                (Some(value), _) => value,
+                (None, Some(Type::Packed(kind))) if size(variant) <= self.values => Value::Packed(
+                    kind,
+                    self.items(&type_convert(variant, VariantType::ARRAY.ord().into()), depth)?,
+                ),
+                _ => return None,
+            },
+        })
+    }
+
+    fn items(&mut self, array: &Variant, depth: usize) -> Option<Vec<Value>> {
+        array.to::<AnyArray>().iter_shared().map(|item| self.read(&item, depth + 1)).collect()
+    }
+
+    fn node_path(&self, object: Option<Gd<Object>>) -> Option<String> {
+        let node = object?.try_cast::<Node>().ok()?;
+        match self.root.filter(|root| **root == node || root.is_ancestor_of(&node)) {
+            Some(root) => Some(nodes::path_of(root, &node)),
+            None if node.is_inside_tree() && !crate::engine::is_editor() => {
+                Some(node.get_path().to_string())
+            }
+            None => None,
+        }
+    }
+
+    fn object(&mut self, object: Gd<Object>, depth: usize) -> Option<Value> {
+        if self.objects_by_id {
+            return Some(Value::Instance(object.instance_id().to_i64()));
+        }
+        let resource = match object.try_cast::<Resource>() {
+            Ok(resource) => resource,
+            Err(object) => {
+                let text = || Value::Opaque(object.to_variant().to_string());
+                return Some(self.node_path(Some(object.clone())).map_or_else(text, Value::Node));
+            }
+        };
+        if !resource.is_built_in() {
+            return Some(Value::Resource(resource.get_path().to_string()));
+        }
+        let class = resource.get_class().to_string();
+        if self.open.contains(&resource.instance_id()) {
+            return Some(Value::Inline {
+                class,
+                properties: Fields::from_iter([(ELIDED.into(), true.into())]),
+            });
+        }
+        self.open.push(resource.instance_id());
+        let properties = self.changed_properties(&resource.upcast(), depth)?;
+        self.open.pop();
+        Some(Value::Inline { class, properties })
+    }
+
+    /// What saving the object would write.
+    fn changed_properties(&mut self, object: &Gd<Object>, depth: usize) -> Option<Fields> {
+        let (database, class) = (ClassDb::singleton(), StringName::from(&object.get_class()));
+        let mut properties = Fields::new();
+        for property in Property::all(object).into_iter().filter(Property::is_stored) {
+            let value = object.get(&property.name);
+            let default = match object.get_script().filter(|_| property.is_from_script()) {
+                Some(script) => script.get_property_default_value(&property.name),
+                None => database.class_get_property_default_value(&class, &property.name),
+            };
+            let is_unset = value.get_type() == VariantType::OBJECT && !value.booleanize();
+            if value != default && !is_unset {
+                properties.insert(property.name, encode(&self.read(&value, depth + 1)?));
+            }
+        }
+        Some(properties)
+    }
+}
+
+fn size(container: &Variant) -> usize {
+    container.call("size", &[]).to::<i64>() as usize
+}
