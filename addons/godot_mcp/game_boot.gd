@@ -4,7 +4,12 @@ extends SceneTree
 const Library: GDScript = preload("library.gd")
 
 
-static func _static_init() -> void:
+func _init() -> void:
+	start_agent()
+
+
+static func start_agent() -> Object:
 	var agent: Object = Library.call(&"create", &"GodotMcpGame")
 	if agent != null:
 		agent.call(&"start")
+	return agent

@@ -81,7 +81,8 @@ impl Subscription {
     ) -> Self {
         let signal = Signal::from_object_signal(object, signal);
         let callable = Callable::from_fn("godot_mcp", move |arguments| handler(arguments));
-        signal.connect(&callable);
+        // Not `Signal::connect`, which tracks the connection for hot reloads and warns of it at exit.
+        signal.to_variant().call("connect", &[callable.to_variant()]);
         Self { signal, callable }
     }
 }

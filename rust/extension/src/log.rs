@@ -100,7 +100,15 @@ impl Listener {
         let mut logger: Gd<Logger> = script.instantiate(&[]).to();
         let deliver = |arguments: &[&Variant]| {
             for message in arguments[0].to::<AnyArray>().iter_shared() {
-                report(parse(&message.to()));
+                let entry = parse(&message.to());
+                // A headless editor prints its progress bars, in colour.
+                if !(entry.is_print()
+                    && entry.stack.is_empty()
+                    && entry.message.contains("\u{1b}[1m")
+                    && crate::engine::is_editor())
+                {
+                    report(entry);
+                }
             }
         };
         logger.set("sink", &Callable::from_fn("godot_mcp_log", deliver).to_variant());

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{interface, scripts, settings, tabs};
+use super::{interface, quirks, scripts, settings, tabs};
 use crate::dispatch::{frames_until, next_frame};
 use crate::engine::project;
 
@@ -27,7 +27,7 @@ pub fn is_scanning() -> bool {
 }
 
 pub async fn rescan() {
-    file_system().scan_sources();
+    file_system().scan();
     frames_until(|| !is_scanning()).await;
 }
 
@@ -68,6 +68,7 @@ pub fn refresh(path: &ResPath) {
 /// Registers a file's uid and `class_name`, or drops them if it is gone.
 pub fn update_index(path: &ResPath) {
     if is_indexed(path) {
+        quirks::index_new_folders(&mut file_system(), path);
         file_system().update_file(path.as_str());
     }
 }

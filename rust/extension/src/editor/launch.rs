@@ -56,8 +56,10 @@ pub fn boot_script() -> Option<String> {
         return None;
     }
     let script = project().resolve(".godot/godot_mcp/game_boot.gd").ok()?;
-    let source =
-        format!("extends {main_loop}\nconst McpBoot: GDScript = preload({})\n", json!(BOOT));
+    let source = format!(
+        "extends {main_loop}\nvar _mcp_agent: Object = preload({}).start_agent()\n",
+        json!(BOOT)
+    );
     disk::make_parents(script.absolute())
         .and_then(|_| disk::write(script.absolute(), source.as_bytes()))
         .ok()?;

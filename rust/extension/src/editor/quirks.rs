@@ -1,10 +1,18 @@
 //! Everything that leans on the editor's insides or differs between versions, each with its reason.
 
 use std::cell::Cell;
+use std::path::Path;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::thread::LocalKey;
+use std::time::{Duration, Instant};
 
-use godot::classes::{CodeEdit, Control, InputMap, PopupMenu, ProjectSettings, Script, TabBar};
+use filetime::FileTime;
+use godot::classes::notify::NodeNotification;
+use godot::classes::{
+    CodeEdit, Control, EditorFileSystem, InputMap, PopupMenu, ProjectSettings, Script, TabBar,
+};
 use godot::prelude::*;
+use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::interface;
@@ -110,6 +118,32 @@ pub fn script_tabs() -> Vec<(Gd<Script>, Gd<CodeEdit>)> {
 /// Makes a script's tab take the file's time as its own, and a running game reload the script.
 pub fn announce_saved(script: &Gd<Script>) {
     editor_node().emit_signal("resource_saved", &[script.to_variant()]);
+}
+
+/// `update_file` ignores a file in a folder that the editor has not seen, and only a scan adds
+/// folders. This one is driven to its end here, as undo cannot wait for frames.
+pub fn index_new_folders(file_system: &mut Gd<EditorFileSystem>, file: &ResPath) {
+    static SCANS: AtomicI64 = AtomicI64::new(1);
+    let folders =
+        Path::new(file.relative()).ancestors().skip(1).zip(file.absolute().ancestors().skip(1));
+    let is_known = |(relative, _): &(&Path, &Path)| {
+        file_system.get_filesystem_path(&format!("res://{}", relative.display())).is_some()
+    };
+    let known = folders.enumerate().find(|(_, folder)| is_known(folder));
+    let Some((1.., (_, known))) = known.filter(|_| file.exists()) else { return };
+    // A scan looks into a folder only if its time has changed, in whole seconds.
+    const A_DAY: i64 = 86_400;
+    let _ = filetime::set_file_mtime(
+        known,
+        FileTime::from_unix_time(A_DAY + SCANS.fetch_add(2, Ordering::Relaxed), 0),
+    );
+    file_system.scan_sources();
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while file_system.is_scanning() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_micros(100));
+        file_system.notify(NodeNotification::PROCESS);
+    }
+    let _ = filetime::set_file_mtime(known, FileTime::now());
 }
 
 /// A copy that keeps instances as instances, by a flag that scripts cannot see and that 4.6 moved.
