@@ -143,9 +143,10 @@ impl Editor {
         self.log.text()
     }
 
-    /// The last lines printed since [`Self::check_output`].
+    /// The last lines printed since [`Self::check_output`], without the progress bars.
     pub fn recent_output(&self) -> String {
-        let lines = self.log.unchecked();
+        let mut lines = self.log.unchecked();
+        lines.retain(|line| !line.is_empty() && !line.starts_with(['[', '\u{1b}']));
         lines[lines.len().saturating_sub(30)..].join("\n")
     }
 

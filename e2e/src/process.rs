@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 /// How long anything may take. Only a hang reaches it, even on a loaded machine.
-pub const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Polls until `probe` gives a value. `what` completes "Gave up waiting for ...".
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {

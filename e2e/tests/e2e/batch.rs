@@ -101,6 +101,7 @@ fn refuses_what_it_cannot_revert(t: &Stage) {
         ("ad_node", "unknown_tool"),
     ] {
         let error = t.refused("batch", batch(json!([add, [tool, {}]])), code);
-        assert_has(&error, json!({"step": 1, "tool": tool}));
+        assert_eq!(error["step"], 1);
+        assert_holds(&error["message"], tool);
     }
 }

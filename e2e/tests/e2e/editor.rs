@@ -13,7 +13,7 @@ fn gives_its_status(t: &Stage) {
     assert_has(&status, json!({"connected": true, "unsaved": ["~/main.tscn"]}));
     assert_holds(&status["clients"], "tester");
     t.saved();
-    t.gives("get_status", json!({}), json!({"unsaved": null}));
+    t.gives("get_status", json!({}), json!({"unsaved": []}));
 }
 
 fn gives_its_version_and_settings(t: &Stage) {
@@ -48,10 +48,11 @@ fn keeps_a_log(t: &Stage) {
     t.user("print('calm')\npush_warning('odd')\nfor i in 3:\n\tpush_error('loud')");
     let log = t.ok("get_error_log", json!({"since": since}));
     let loud = json!({"source": "editor", "level": "error", "message": "loud", "count": 3});
-    let calm = json!({"level": "info", "message": "calm"});
-    assert_has(&log["lines"], json!([calm, {"level": "warning", "message": "odd"}, loud]));
-    t.gives("get_error_log", json!({"since": since, "filter": "errors"}), json!({"lines": [loud]}));
-    t.gives("get_error_log", json!({"last_n_lines": 1}), json!({"lines": [loud]}));
+    assert_has(&log, json!({"problems": [{"level": "warning", "message": "odd"}, loud]}));
+    assert_eq!(log["lines"][0], "[editor] calm");
+    let last = json!({"lines": [log["lines"][2]]});
+    t.gives("get_error_log", json!({"since": since, "filter": "errors"}), last.clone());
+    t.gives("get_error_log", json!({"last_n_lines": 1}), last);
     t.gives("get_error_log", json!({"since": log["cursor"]}), json!({"total": 0}));
 }
 

@@ -35,8 +35,7 @@ fn plays_replaces_and_stops(t: &Stage) {
         json!({"scene_path": "~/main.tscn", "saved": ["~/main.tscn"], "errors": null}),
     );
     let first: u32 = serde_json::from_value(reply["game_pid"].clone()).unwrap();
-    let line = t.logged(&format!("children: 1 in {first}"));
-    assert_has(&line, json!({"source": "game", "level": "info"}));
+    t.logged(&format!("[game] children: 1 in {first}"));
     assert_holds(&t.ok("get_status", json!({}))["game"], &first.to_string());
 
     let second = play(t);
@@ -93,13 +92,14 @@ fn errors_are_heard_in_any_language(t: &Stage) {
                   func hurt(target: Variant) -> void:\n\ttarget.explode()\n";
     t.script(".", "~/main.gd", source);
     play(t);
-    let error = t.logged("explode");
-    assert_has(&error, json!({"source": "game", "level": "error", "file": "~/main.gd", "line": 9}));
+    let log = t.logged("explode");
+    let error = entry(&log["problems"], "source", "game");
+    assert_has(error, json!({"source": "game", "level": "error", "file": "~/main.gd", "line": 9}));
     assert_holds(&error["stack"], "_ready");
     t.logged("still going");
     t.ok("stop_scene", json!({}));
     let errors = t.ok("get_error_log", json!({"source": "game", "filter": "errors"}));
-    assert_eq!(column(&errors["lines"], "line"), json!([9]));
+    assert_eq!(column(&errors["problems"], "line"), json!([9]));
     t.gives("undo", json!({}), json!({"undone": ["MCP: Attach Script"]}));
     assert_lacks(t.saved(), "script");
 }
@@ -112,5 +112,5 @@ fn a_custom_main_loop_plays(t: &Stage) {
         t.ok("set_project_setting", setting);
     }
     t.gives("play_scene", json!({"scene_path": "main"}), json!({"scene_path": "~/main.tscn"}));
-    assert_eq!(t.logged("runs in")["message"], "runs in own loop");
+    assert_holds(t.logged("runs in"), "runs in own loop");
 }

@@ -30,9 +30,9 @@ fn instantiates_a_scene(t: &Stage) {
 fn a_scene_cannot_hold_itself(t: &Stage) {
     t.ok("instantiate_scene", foe(t));
     let mut main = json!({"scene_path": "~/main.tscn", "parent_path": "."});
-    t.refused("instantiate_scene", main.clone(), "not_editable");
+    t.refused("instantiate_scene", main.clone(), "invalid_argument");
     main["scene"] = json!("~/foe.tscn");
-    t.err("instantiate_scene", main, "not_editable");
+    t.err("instantiate_scene", main, "invalid_argument");
 }
 
 /// L4.

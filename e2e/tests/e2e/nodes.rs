@@ -46,9 +46,8 @@ fn a_bad_child_adds_nothing(t: &Stage) {
     assert_holds(&error["hint"], "Sprite2D");
     let child = json!({"node_type": "Node2D", "properties": {"position": "banana"}});
     t.refused("add_node", with(child), "invalid_value");
-    for node_type in ["Resource", "CanvasItem"] {
-        t.refused("add_node", with(json!({"node_type": node_type})), "invalid_argument");
-    }
+    t.refused("add_node", with(json!({"node_type": "Resource"})), "not_found");
+    t.refused("add_node", with(json!({"node_type": "CanvasItem"})), "invalid_argument");
 }
 
 fn deletes_nodes(t: &Stage) {

@@ -27,14 +27,14 @@ fn reads_settings(t: &Stage) {
     let common = json!({"settings": {"application/config/name": "Fixture é"}});
     t.gives("get_project_settings", json!({}), common);
     let slip = json!({"setting_path": "display/window/size/viewport_widht"});
-    assert_holds(&t.err("get_project_settings", slip, "not_found")["hint"], width);
+    assert_holds(&t.err("get_project_settings", slip, "property_not_found")["hint"], width);
 }
 
 fn converts_uids(t: &Stage) {
     let uid = t.ok("convert_uid", json!({"path": "~/main.tscn"}))["uid"].clone();
     assert_holds(t.saved(), &format!("uid={uid}"));
     t.gives("convert_uid", json!({"uid": uid}), json!({"path": "~/main.tscn"}));
-    t.err("convert_uid", json!({"uid": "uid://b1234"}), "not_found");
+    t.err("convert_uid", json!({"uid": "uid://b1234"}), "file_not_found");
     t.err("convert_uid", json!({}), "invalid_argument");
 }
 

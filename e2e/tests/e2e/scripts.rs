@@ -37,7 +37,7 @@ fn attaches(t: &Stage) {
     assert_has(&reply, json!({"created_file": true}));
     assert_holds(t.read("~/clock.gd"), "extends Timer");
     let misfit = json!({"node_path": ".", "script_path": "~/clock.gd"});
-    assert_holds(t.refused("attach_script", misfit, "invalid_value"), "Timer");
+    assert_holds(t.refused("attach_script", misfit, "not_editable"), "Timer");
     t.script(".", "~/old.gd", "extends Node2D\n@export var lives := 1\n");
     t.set(".", "lives", json!(3));
     t.edit("attach_script", json!({"node_path": ".", "script_path": "~/new.gd"}));
@@ -95,7 +95,8 @@ fn the_next_call_sees_new_code(t: &Stage) {
     t.ok("edit_script", json!({"script_path": "~/a.gd", "content": source}));
     t.set(".", "lives", json!(3));
     let link = json!({
-        "source_node_path": ".", "signal_name": "hurt", "target_node_path": ".", "callback_name": "heal",
+        "source_node_path": ".", "signal_name": "hurt",
+        "target_node_path": ".", "callback_name": "heal",
     });
     t.ok("connect_signal", link);
     t.add("Named", "JustNamed");
@@ -108,6 +109,7 @@ fn the_next_call_sees_new_code(t: &Stage) {
 
 fn reloads_outside_edits(t: &Stage) {
     t.script(".", "~/a.gd", "extends Node2D\n");
+    t.user("await user.script_tab('~/a.gd')");
     t.write_outside("~/a.gd", "extends Node2D\n@export var lives := 7\n");
     t.write_outside("~/b.gd", "class_name FromOutside\nextends Node\n");
     assert_holds(&t.ok("reload_scripts", json!({}))["reloaded"], "~/a.gd");

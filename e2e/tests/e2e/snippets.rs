@@ -14,7 +14,8 @@ fn code(code: &str) -> Json {
 fn runs_statements_and_scripts(t: &Stage) {
     t.add("A", "Node2D");
     let statements = "print('plain')\nmcp_print('own')\nmcp_printerr('bad')\n\
-                      return {'at': Vector2(1, 2), 'nodes': EditorInterface.get_edited_scene_root().get_children()}";
+                      var root := EditorInterface.get_edited_scene_root()\n\
+                      return {'at': Vector2(1, 2), 'nodes': root.get_children()}";
     let result = json!({"at": {"x": 1, "y": 2}, "nodes": ["A"]});
     let reply = json!({"result": result, "output": ["plain", "own"], "errors": ["bad"]});
     t.gives("execute_script", code(statements), reply);

@@ -145,8 +145,10 @@ fn sub_paths_reach_inside(t: &Stage) {
         assignment("Hit", "shape:radius", json!(1)),
         "property_not_found",
     );
-    t.edit("set_node_property", assignment("Hit", "shape", Json::Null));
-    assert_lacks(t.saved(), "RectangleShape2D");
+    for property in ["shape", "metadata/lives"] {
+        t.edit("set_node_property", assignment("Hit", property, Json::Null));
+        assert_lacks(t.saved(), property);
+    }
 }
 
 fn sets_several_at_once(t: &Stage) {
@@ -176,7 +178,9 @@ fn a_huge_value_is_elided(t: &Stage) {
     let all = t.ok("get_node_properties", json!({"node_path": "Line"}));
     let elided = entry(&all["properties"], "name", "points")["value"].clone();
     assert_eq!(elided["elided"], true);
-    t.refused("set_node_property", assignment("Line", "points", elided), "invalid_value");
+    t.add("Other", "Line2D");
+    t.refused("set_node_property", assignment("Other", "points", elided.clone()), "invalid_value");
+    t.set("Line", "points", elided);
     assert_eq!(t.get("Line", "points")[4_999], json!({"x": 4_999, "y": 1}));
 }
 

@@ -189,13 +189,12 @@ impl<'a> Stage<'a> {
         self.editor.wait_for(what, || Ok(holds().then_some(()))).unwrap();
     }
 
-    /// Waits for a log entry whose message holds `part`.
+    /// Waits for a line of the log that holds `part`, and gives that log.
     #[track_caller]
     pub fn logged(&self, part: &str) -> Json {
-        let holds = |line: &&Json| line["message"].as_str().is_some_and(|m| m.contains(part));
         let find = || {
             let log = self.ok("get_error_log", json!({}));
-            Ok(log["lines"].as_array().into_iter().flatten().find(holds).cloned())
+            Ok(log["lines"].to_string().contains(part).then_some(log))
         };
         self.editor.wait_for(&format!("{part:?} in the log"), find).unwrap()
     }
