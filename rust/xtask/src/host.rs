@@ -68,3 +68,11 @@ fn apt() -> Result<Command> {
 pub fn require_node() -> Result<(PathBuf, PathBuf)> {
     Ok((require("node", &["nodejs"])?, require("npm", &["npm"])?))
 }
+
+/// On Linux, a windowed editor gets a virtual display of its own.
+pub fn require_xvfb() -> Result<()> {
+    if cfg!(target_os = "linux") {
+        require("Xvfb", &["xvfb"])?;
+    }
+    Ok(())
+}

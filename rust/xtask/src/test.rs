@@ -10,9 +10,7 @@ use crate::{godot, host, typecheck};
 pub fn run(filter: Option<&str>) -> Result<()> {
     let godot = godot::find()?;
     host::require_node()?;
-    if !host::has_display() {
-        host::require("Xvfb", &["xvfb"])?;
-    }
+    host::require_xvfb()?;
     let test = || {
         let mut command = cargo("test");
         command.envs(godot.environment());
