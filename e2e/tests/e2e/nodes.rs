@@ -99,11 +99,26 @@ fn references_follow_a_renamed_or_moved_node(t: &Stage) {
     family(t);
     t.add("Remote", "RemoteTransform2D");
     t.set("Remote", "remote_path", json!("../A/Inner"));
+    t.script("C", "~/c.gd", "extends Node2D\n@export var route: Array[NodePath]\n");
+    t.set("C", "route", json!(["../A:position:x", "../Nobody"]));
+    t.add("Player", "AnimationPlayer");
+    t.user(
+        "var clip := Animation.new()\nvar clips := AnimationLibrary.new()\n\
+         clip.track_set_path(clip.add_track(Animation.TYPE_VALUE), 'A/Inner:position')\n\
+         clips.add_animation('walk', clip)\nuser.node('Player').add_animation_library('', clips)",
+    );
     t.ok("connect_signal", connection("A/Inner", "C"));
     t.edit("rename_node", json!({"node_path": "A", "new_name": "Z"}));
     t.edit("move_node", json!({"node_path": "Z", "new_parent_path": "B"}));
-    assert_holds(t.saved(), "from=\"B/Z/Inner\" to=\"C\"");
-    assert_holds(t.saved(), "remote_path = NodePath(\"../B/Z/Inner\")");
+    t.edit("move_node", json!({"node_path": "Remote", "new_parent_path": "B"}));
+    for line in [
+        "from=\"B/Z/Inner\" to=\"C\"",
+        "remote_path = NodePath(\"../Z/Inner\")",
+        "[NodePath(\"../B/Z:position:x\"), NodePath(\"../Nobody\")]",
+        "tracks/0/path = NodePath(\"B/Z/Inner:position\")",
+    ] {
+        assert_holds(t.saved(), line);
+    }
 }
 
 fn knows_parents_and_children(t: &Stage) {

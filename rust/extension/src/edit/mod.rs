@@ -8,6 +8,7 @@ mod files;
 mod links;
 mod nodes;
 mod properties;
+mod references;
 mod settle;
 mod step;
 

@@ -217,8 +217,7 @@ impl Edit {
         self.make_editable(scene, parent)?;
         let other =
             Some(Place { parent: Anchor::new(scene, parent), index, name: node.get_name() });
-        let here = Some(place_of(scene, node));
-        self.apply(Some(scene), Placement { here, other, node: node.clone(), owned: Vec::new() })
+        self.relocate(scene, node, other)
     }
 
     pub fn rename_node(&mut self, scene: &Scene, node: &Gd<Node>, name: &str) -> Result<()> {
@@ -227,7 +226,12 @@ impl Edit {
             return self.assign(Some(scene), &node.clone().upcast(), "name", &name.to_variant());
         }
         let other = Some(Place { name, ..place_of(scene, node) });
+        self.relocate(scene, node, other)
+    }
+
+    fn relocate(&mut self, scene: &Scene, node: &Gd<Node>, other: Option<Place>) -> Result<()> {
         let here = Some(place_of(scene, node));
-        self.apply(Some(scene), Placement { here, other, node: node.clone(), owned: Vec::new() })
+        let placement = Placement { here, other, node: node.clone(), owned: Vec::new() };
+        self.keeping_references(scene, |edit| edit.apply(Some(scene), placement))
     }
 }

@@ -9,7 +9,7 @@ use super::anchor::Anchor;
 use super::{Change, Edit};
 use crate::editor::Scene;
 use crate::engine::project;
-use crate::value::{Codec, Property, Slot};
+use crate::value::{Codec, Property, Slot, store};
 
 type Values = Vec<(StringName, Variant)>;
 
@@ -38,7 +38,7 @@ impl Change for Properties {
             let mut all_held = true;
             for (name, value) in self.other.iter().chain(&bystanders) {
                 if !is_same(&object.get(name), value) {
-                    object.set(name, value);
+                    store(&mut object, &name.to_string(), value);
                     all_held = false;
                 }
             }

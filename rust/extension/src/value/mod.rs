@@ -12,7 +12,7 @@ use godot_mcp_protocol::value::{Decoder, Lookups, Type};
 use godot_mcp_protocol::{Json, Result};
 pub use property::{Property, type_name};
 pub use resource::{load_resource, resolve_uid};
-pub use slot::Slot;
+pub use slot::{Slot, store};
 
 use crate::classes;
 

@@ -115,6 +115,12 @@ impl Property {
         self.has(Usage::STORAGE)
     }
 
+    pub fn may_store_node_paths(&self) -> bool {
+        use VariantType as Kind;
+        self.is_stored()
+            && matches!(self.kind, Kind::NODE_PATH | Kind::ARRAY | Kind::DICTIONARY | Kind::NIL)
+    }
+
     pub fn is_shown(&self) -> bool {
         self.has(Usage::EDITOR)
     }

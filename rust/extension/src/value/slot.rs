@@ -20,6 +20,14 @@ pub struct Slot {
     pub declared: Type,
 }
 
+/// As `Object::set`, which would keep null metadata and save it.
+pub fn store(object: &mut Gd<Object>, property: &str, value: &Variant) {
+    match property.strip_prefix("metadata/") {
+        Some(key) if value.is_nil() => object.remove_meta(key),
+        _ => object.set(property, value),
+    }
+}
+
 impl Codec {
     pub fn slot(&self, object: &Gd<Object>, path: &str) -> Result<Slot> {
         let names: Vec<&str> = path.trim().split([':', '.']).collect();
@@ -104,7 +112,8 @@ impl Slot {
     pub fn write(&self, value: &Variant) -> Result<()> {
         self.check_settable(value)?;
         let (before, whole) = (self.get(), self.whole_with(value)?);
-        let ((), problems) = log::capture(|| self.holder.clone().set(&self.property.name, &whole));
+        let ((), problems) =
+            log::capture(|| store(&mut self.holder.clone(), &self.property.name, &whole));
         let after = self.get();
         let alike = |a: &Variant, b: &Variant| {
             a == b || self.codec.read_shallow(a).resembles(&self.codec.read_shallow(b))
