@@ -25,6 +25,7 @@ mod instances;
 mod lifecycle;
 mod nodes;
 mod project;
+mod resources;
 mod scenes;
 mod scripts;
 mod snippets;
@@ -40,7 +41,7 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
         project, files, scenes, nodes, instances, values, scripts, snippets, editor, history,
-        batch, game, bridge, lifecycle, window
+        resources, batch, game, bridge, lifecycle, window
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

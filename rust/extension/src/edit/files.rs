@@ -4,12 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use godot::classes::ResourceSaver;
+use godot::classes::resource_saver::SaverFlags;
 use godot::prelude::*;
 use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::{Error, Result};
 
 use super::{Change, Edit, not_editable, settle};
-use crate::editor::{files, settings};
+use crate::editor::{files, resources, settings};
 use crate::log;
 
 /// They give a file its identity, and the editor deletes them along with it.
@@ -23,11 +24,19 @@ struct Contents {
     sidecars: Vec<(ResPath, Vec<u8>)>,
     /// While there is one: the folders that were made for it.
     folders: Vec<PathBuf>,
+    /// Whether it was saved from the loaded resource, which other changes keep in step with it.
+    is_from_cache: bool,
 }
 
 impl Contents {
     fn new(path: &ResPath, other: Option<Vec<u8>>) -> Self {
-        Self { path: path.clone(), other, sidecars: Vec::new(), folders: Vec::new() }
+        Self {
+            path: path.clone(),
+            other,
+            sidecars: Vec::new(),
+            folders: Vec::new(),
+            is_from_cache: false,
+        }
     }
 
     fn exchange(&mut self) -> io::Result<()> {
@@ -55,7 +64,12 @@ impl Contents {
     }
 
     fn announce(&mut self) {
-        files::refresh(&self.path);
+        if self.is_from_cache {
+            files::update_index(&self.path);
+            resources::note_in_step(&self.path);
+        } else {
+            files::refresh(&self.path);
+        }
         settle::file_changed(&self.path);
         if !self.path.exists() {
             remove_empty(&mut self.folders);
@@ -99,11 +113,17 @@ impl Edit {
     }
 
     /// Lets `work` write or remove the file by its own means.
-    fn change_file(&mut self, path: &ResPath, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    fn change_file(
+        &mut self,
+        path: &ResPath,
+        is_from_cache: bool,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         self.claim(path)?;
         let prepare = || {
             let mut contents = Contents::new(path, disk::read(path.absolute())?);
             disk::check_writable(path.absolute())?;
+            contents.is_from_cache = is_from_cache;
             contents.keep_sidecars()?;
             contents.folders = disk::make_parents(path.absolute())?;
             Ok(contents)
@@ -119,9 +139,14 @@ impl Edit {
     }
 
     pub fn save_resource(&mut self, resource: &Gd<Resource>, path: &ResPath) -> Result<()> {
-        self.change_file(path, || {
+        let is_from_cache = self.snapshots.contains(&resource.instance_id())
+            && resource.get_path() == path.as_str();
+        // Parts learn which file they are in, as when the editor saves.
+        let flags =
+            if is_from_cache { SaverFlags::REPLACE_SUBRESOURCE_PATHS } else { SaverFlags::NONE };
+        self.change_file(path, is_from_cache, || {
             let (status, problems) = log::capture(|| {
-                ResourceSaver::singleton().save_ex(resource).path(path.as_str()).done()
+                ResourceSaver::singleton().save_ex(resource).path(path.as_str()).flags(flags).done()
             });
             if status == godot::global::Error::OK {
                 Ok(())
@@ -133,7 +158,7 @@ impl Edit {
 
     /// Moves a file to the system's trash, so that it outlives the undo history.
     pub fn trash_file(&mut self, path: &ResPath) -> Result<()> {
-        self.change_file(path, || {
+        self.change_file(path, false, || {
             let failed = |cause| {
                 Error::io(format!("move {path} to the trash"), cause).hint("Delete it by hand.")
             };

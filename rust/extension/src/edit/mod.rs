@@ -9,6 +9,7 @@ mod links;
 mod nodes;
 mod properties;
 mod references;
+mod resources;
 mod settle;
 mod step;
 
@@ -36,6 +37,8 @@ pub struct Edit {
     changes: Vec<(Option<Rc<str>>, Box<dyn Change>)>,
     scenes: Vec<Rc<str>>,
     files: Vec<ResPath>,
+    /// The resources whose earlier state is among the changes.
+    snapshots: Vec<InstanceId>,
     /// Scenes to save once the step is made.
     saves: Vec<String>,
     /// Side effects that the reply should tell of.

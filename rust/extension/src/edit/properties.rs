@@ -6,12 +6,10 @@ use godot::prelude::*;
 use godot_mcp_protocol::{Json, Result};
 
 use super::anchor::Anchor;
+use super::resources::own_file;
 use super::{Change, Edit};
-use crate::editor::Scene;
-use crate::engine::project;
-use crate::value::{Codec, Property, Slot, store};
-
-type Values = Vec<(StringName, Variant)>;
+use crate::editor::{Scene, resources};
+use crate::value::{Codec, Property, Slot, Values, detached, is_same, store};
 
 enum Target {
     Node(Anchor),
@@ -62,20 +60,6 @@ fn stored_values(object: &Gd<Object>) -> Values {
         .filter(|p| (p.is_stored() || p.is_optional()) && seen.insert(&p.name));
     let value = |name: StringName| (name.clone(), detached(object.get(&name)));
     stored.map(|property| value(property.name.as_str().into())).collect()
-}
-
-/// Arrays and dictionaries are shared, so a kept value would follow later changes.
-fn detached(value: Variant) -> Variant {
-    let is_shared = matches!(value.get_type(), VariantType::ARRAY | VariantType::DICTIONARY);
-    if is_shared { value.call("duplicate", &[true.to_variant()]) } else { value }
-}
-
-/// As `==`, but NaN is itself and 1 is not 1.0.
-fn is_same(a: &Variant, b: &Variant) -> bool {
-    let is_null = |value: &Variant| {
-        matches!(value.get_type(), VariantType::NIL | VariantType::OBJECT) && !value.booleanize()
-    };
-    (is_null(a) && is_null(b)) || (a.get_type() == b.get_type() && varray![a] == varray![b])
 }
 
 /// A property before and after a write.
@@ -182,7 +166,7 @@ impl Edit {
 
     /// Copies each resource along `route` that saving this scene would not save: one that is built
     /// into another scene, or imported.
-    fn own_resources(
+    pub(super) fn own_resources(
         &mut self,
         scene: &Scene,
         codec: &Codec,
@@ -196,16 +180,15 @@ impl Edit {
                 self.make_editable(scene, &other)?;
             }
             let Ok(resource) = slot.get().try_to::<Gd<Resource>>() else { continue };
-            let location = resource.get_path().to_string();
-            let file = location.split("::").next().unwrap_or_default();
-            if file.is_empty() || file == &*scene.path {
+            if let Ok(file) = own_file(Some(scene), &resource) {
+                if let Some(file) = file {
+                    resources::catch_up(&file)?;
+                    self.remark("shared_resources", file.as_str());
+                }
                 continue;
             }
-            if project().resolve(file).is_ok_and(|file| file.has_extension(&["tres", "res"])) {
-                self.remark("shared_resources", file);
-                continue;
-            }
-            let copy = resource.duplicate_resource().to_variant();
+            // Deep, since some parts can have only one holder, as a tile set's sources do.
+            let copy = resource.clone().call("duplicate", &[true.to_variant()]);
             self.mutate(Some(scene), &slot.holder, &[&slot.property.name], || slot.write(&copy))?;
             self.remark("made_unique", path);
         }

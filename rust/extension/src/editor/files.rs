@@ -9,7 +9,7 @@ use godot::prelude::*;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{interface, quirks, scripts, settings, tabs};
+use super::{interface, quirks, resources, scripts, settings, tabs};
 use crate::dispatch::{frames_until, next_frame};
 use crate::engine::project;
 
@@ -81,7 +81,9 @@ fn is_indexed(path: &ResPath) -> bool {
 
 pub fn reload_cached(path: &ResPath) {
     let mut loader = ResourceLoader::singleton();
-    if path.exists() && loader.has_cached(path.as_str()) {
+    if resources::is_resource_file(path) {
+        resources::reload(path);
+    } else if path.exists() && loader.has_cached(path.as_str()) {
         loader.load_ex(path.as_str()).cache_mode(CacheMode::REPLACE).done();
     }
 }
@@ -103,6 +105,10 @@ fn is_never_imported(path: &ResPath) -> bool {
 pub fn prepare_to_load(path: &ResPath) {
     if path.has_extension(&["gd"]) {
         return scripts::refresh_if_stale(path);
+    }
+    if resources::is_resource_file(path) {
+        // A conflict matters only to a caller that changes or shows the contents.
+        return drop(resources::catch_up(path));
     }
     if is_never_imported(path) {
         refresh(path);

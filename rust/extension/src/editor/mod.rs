@@ -6,6 +6,7 @@ pub mod history;
 pub mod launch;
 mod pace;
 pub mod quirks;
+pub mod resources;
 mod scene;
 pub mod scripts;
 pub mod settings;
@@ -77,6 +78,7 @@ impl GodotMcpEditor {
             );
         }
         settings::take_in_outside_edits();
+        resources::start_watching();
         HOST.set(Some(Rc::new(Host {
             dispatcher: dispatcher.into(),
             bridge,

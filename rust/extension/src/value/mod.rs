@@ -6,6 +6,7 @@ mod property;
 mod read;
 mod resource;
 mod slot;
+mod snapshot;
 
 use godot::prelude::*;
 use godot_mcp_protocol::value::{Decoder, Lookups, Type};
@@ -13,6 +14,7 @@ use godot_mcp_protocol::{Json, Result};
 pub use property::{Property, type_name};
 pub use resource::{load_resource, resolve_uid};
 pub use slot::{Slot, store};
+pub use snapshot::{Snapshot, Values, detached, is_same};
 
 use crate::classes;
 

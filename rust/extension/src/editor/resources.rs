@@ -1,0 +1,102 @@
+//! Keeps loaded resources in step with their files.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use godot::classes::ResourceLoader;
+use godot::classes::resource_loader::CacheMode;
+use godot::prelude::*;
+use godot_mcp_project::ResPath;
+use godot_mcp_project::disk::{Fingerprint, Stamp};
+use godot_mcp_protocol::{Code, Error, Result};
+
+use super::interface;
+use crate::log;
+use crate::value::Snapshot;
+
+/// The formats that hold a resource as its properties.
+pub const EXTENSIONS: &[&str] = &["tres", "res", "material", "theme", "anim", "meshlib"];
+
+static STARTED: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
+
+thread_local! {
+    /// Each file as it was when its loaded resource last matched it.
+    static IN_STEP: RefCell<HashMap<String, Fingerprint>> = RefCell::default();
+}
+
+pub fn start_watching() {
+    LazyLock::force(&STARTED);
+}
+
+pub fn is_resource_file(path: &ResPath) -> bool {
+    path.has_extension(EXTENSIONS)
+}
+
+pub fn note_in_step(path: &ResPath) {
+    let file = Fingerprint::of(path.absolute());
+    IN_STEP.with_borrow_mut(|known| known.insert(path.to_string(), file));
+}
+
+/// Takes in what another program has written, unless the editor has unsaved changes of its own.
+pub fn catch_up(path: &ResPath) -> Result<()> {
+    let Some(cached) = ResourceLoader::singleton().get_cached_ref(path.as_str()) else {
+        note_in_step(path);
+        return Ok(());
+    };
+    let known = IN_STEP.with_borrow_mut(|known| {
+        known.get_mut(path.as_str()).map(|file| file.has_changed(path.absolute()))
+    });
+    let is_recent = || Stamp::of(path.absolute()).is_some_and(|file| file.modified >= *STARTED);
+    if !known.unwrap_or_else(is_recent) {
+        return Ok(());
+    }
+    // Only the root tells: the engine leaves the mark on every part that it loads from text.
+    if edited_mark("is_object_edited", &[cached.to_variant()]).booleanize() {
+        let message = format!("{path} changed on disk, and has unsaved edits in the editor.");
+        return Err(Error::new(Code::Conflict, message).hint(
+            "Both are kept. save_resource picks the editor's; write_file the text you give.",
+        ));
+    }
+    if reload(path) {
+        return Ok(());
+    }
+    Err(Error::new(Code::Conflict, format!("{path} changed on disk, and no longer loads."))
+        .hint("Mend the file, or write the editor's copy over it with save_resource."))
+}
+
+/// Makes the loaded resource, if there is one, match its file. Says whether it does.
+pub fn reload(path: &ResPath) -> bool {
+    let load = |mode| ResourceLoader::singleton().load_ex(path.as_str()).cache_mode(mode).done();
+    let cached = ResourceLoader::singleton().get_cached_ref(path.as_str());
+    if let Some(mut cached) = cached.filter(|_| path.exists()) {
+        let Some(fresh) = log::capture(|| load(CacheMode::IGNORE)).0 else { return false };
+        if fresh.get_class() == cached.get_class() {
+            Snapshot::of(&fresh).complete_reload(&cached, || drop(load(CacheMode::REPLACE)));
+            mark_saved(&cached);
+        } else {
+            // Out of the cache, while those that hold it still save it as a reference to the file.
+            cached.set_path("");
+            cached.set_path_cache(path.as_str());
+        }
+    }
+    note_in_step(path);
+    true
+}
+
+/// Keeps the next scene save from writing the resource's file again.
+pub fn mark_saved(root: &Gd<Resource>) {
+    for part in Snapshot::parts_of(root) {
+        edited_mark("set_object_edited", &[part.to_variant(), false.to_variant()]);
+    }
+}
+
+/// Godot 4.5 does not show the mark.
+fn edited_mark(method: &str, arguments: &[Variant]) -> Variant {
+    if crate::engine::version() < (4, 6) {
+        Variant::nil()
+    } else {
+        interface().call(method, arguments)
+    }
+}
