@@ -18,6 +18,8 @@ EditorInterface.stop_playing_scene()
 var tree: SceneTree = Engine.get_main_loop()
 for _tab in EditorInterface.get_open_scenes().size() + 1:
 \tEditorInterface.close_scene()
+\tawait tree.process_frame
+\tawait tree.process_frame
 var editor: Node = EditorInterface.get_base_control().get_parent()
 var close := editor.notification.bind(Node.NOTIFICATION_WM_CLOSE_REQUEST)
 tree.create_timer(0.1).timeout.connect(close)";
@@ -174,7 +176,8 @@ impl Editor {
         what: &str,
         mut probe: impl FnMut() -> Result<Option<T>>,
     ) -> Result<T> {
-        let found = wait_for(what, || match self.process.borrow_mut().0.try_wait()? {
+        let status = || self.process.borrow_mut().0.try_wait();
+        let found = wait_for(what, || match status()? {
             Some(status) => bail!("The editor ended ({status}) before {what}."),
             None => probe(),
         });

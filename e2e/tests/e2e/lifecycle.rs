@@ -106,7 +106,7 @@ fn run_cleanly(command: &mut Command) -> Result<()> {
 /// L9 and H11. A second bridge would replace the live editor's discovery file.
 fn an_import_or_export_leaves_the_live_editor_alone(sandbox: &Arc<Sandbox>) -> Result<()> {
     let presets = "[preset.0]\nname=\"Pack\"\nplatform=\"Linux\"\nexport_filter=\"all_resources\"\n\
-                   include_filter=\"\"\nexclude_filter=\"\"\n[preset.0.options]\n\
+                   include_filter=\"\"\nexclude_filter=\"\"\nrunnable=true\n[preset.0.options]\n\
                    binary_format/embed_pck=false\n";
     sandbox.write("export_presets.cfg", presets)?;
     let editor = Launch::headless().start(sandbox)?;

@@ -40,6 +40,8 @@ fn reports_errors_in_the_callers_lines(t: &Stage) {
 }
 
 fn code_that_never_ends_times_out(t: &Stage) {
+    // A script error is the only way to break out of a loop.
+    t.editor.expect_error("mcp_out_of_time");
     for endless in ["while true:\n\tpass", "await get_tree().create_timer(1000).timeout"] {
         let error = t.err("execute_script", json!({"code": endless, "timeout": 0.2}), "timeout");
         assert_holds(&error["message"], "did not finish within");

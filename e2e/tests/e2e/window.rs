@@ -24,9 +24,11 @@ impl Picture {
         let [bytes] = &reply.images[..] else { panic!("{} images", reply.images.len()) };
         std::fs::write(format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR")), bytes).unwrap();
         let picture = Self::decode(bytes);
-        assert_has(&reply.json, json!({"width": picture.size.0, "height": picture.size.1}));
         let file = t.editor.sandbox().path(reply.json["save_path"].as_str().unwrap());
-        assert!(Self::decode(&std::fs::read(file).unwrap()).pixels == picture.pixels);
+        let (width, height) = Self::decode(&std::fs::read(file).unwrap()).size;
+        assert_has(&reply.json, json!({"width": width, "height": height}));
+        let scale = reply.json["image_scale"].as_f64().unwrap_or(1.0);
+        assert!((f64::from(width) * scale - f64::from(picture.size.0)).abs() < 3.0);
         picture
     }
 
@@ -79,6 +81,8 @@ fn pictures_a_2d_camera(t: &Stage) {
     assert_holds(t.err("take_screenshot", args.clone(), "not_found"), "No Camera3D or Camera2D");
     add(t, "ColorRect", json!({"color": "red", "position": [1000, 1000], "size": [160, 120]}));
     add(t, "Camera2D", json!({"position": [1000, 1000]}));
+    let shape = json!({"class": "CircleShape2D", "radius": 90});
+    add(t, "CollisionShape2D", json!({"position": [1000, 1000], "shape": shape}));
     let before = t.saved();
     let picture = Picture::take(t, "camera_2d", args);
     assert_eq!((picture.size, picture.pixels.last()), ((320, 240), Some(&RED)));
@@ -116,7 +120,9 @@ fn plays_with_or_without_one(t: &Stage) {
     t.script(".", "~/main.gd", source);
     for (args, line) in [(json!({}), "window: true"), (json!({"headless": true}), "window: false")]
     {
+        let settings = t.read("project.godot");
         t.ok("play_scene", args);
-        t.logged(line);
+        assert_holds(t.ok("get_error_log", json!({"source": "game"})), line);
+        assert_eq!(t.read("project.godot"), settings);
     }
 }

@@ -17,7 +17,7 @@ const TIDY: &str = "\
 EditorInterface.stop_playing_scene()
 for _tab in EditorInterface.get_open_scenes().size():
 \tEditorInterface.close_scene()
-await user.frames()";
+\tawait user.frames()";
 
 /// A project with nothing in it but the addon.
 fn blank_project() -> Result<Arc<Sandbox>> {
