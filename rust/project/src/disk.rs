@@ -54,7 +54,10 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
-        let file = fs::metadata(path).ok()?;
+        Self::from_metadata(&fs::metadata(path).ok()?)
+    }
+
+    pub fn from_metadata(file: &fs::Metadata) -> Option<Self> {
         Some(Self { modified: file.modified().ok()?, size: file.len() })
     }
 }

@@ -2,8 +2,11 @@
 
 pub mod config;
 pub mod disk;
+pub mod document;
 pub mod gdscript;
+pub mod index;
 mod paths;
+pub mod span;
 pub mod text;
 pub mod tools;
 mod walk;

@@ -2,12 +2,16 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use godot_mcp_protocol::{Code, Error, Json, Result, nearest};
+
+use crate::index::EditorView;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
     root: PathBuf,
+    pub(crate) editor: Arc<EditorView>,
 }
 
 /// A normalised `res://` path, with its place on disk.
@@ -22,7 +26,12 @@ impl Project {
 
     /// `root` is the absolute path of the folder that holds `project.godot`.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into() }
+        Self { root: root.into(), editor: Arc::default() }
+    }
+
+    /// The project as an editor has it, with what is not in its text files.
+    pub fn seen_by(&self, editor: EditorView) -> Self {
+        Self { root: self.root.clone(), editor: Arc::new(editor) }
     }
 
     /// The project that the absolute path `place` lies in.

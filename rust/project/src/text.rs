@@ -36,6 +36,11 @@ impl TextFile {
         if self.raw.starts_with(BOM) { BOM } else { "" }
     }
 
+    /// As on disk.
+    pub fn raw(&self) -> &str {
+        &self.raw
+    }
+
     /// As on disk, but for the BOM.
     pub fn body(&self) -> &str {
         &self.raw[self.bom().len()..]

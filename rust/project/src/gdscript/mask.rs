@@ -5,7 +5,7 @@ const STRING: u8 = b'"';
 
 /// A text of the same length as `source`, with strings as runs of `"` and comments as spaces.
 /// Its line breaks are those between statements or inside brackets, never those inside strings.
-pub(super) fn mask(source: &str) -> String {
+pub(crate) fn mask(source: &str) -> String {
     let mut bytes = source.as_bytes().to_vec();
     let mut at = 0;
     while let Some(offset) = source[at..].find(['"', '\'', '#']) {

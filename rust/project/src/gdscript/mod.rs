@@ -1,7 +1,14 @@
 //! GDScript as text.
 
+mod declarations;
+mod expressions;
 mod mask;
+mod script;
 pub mod snippet;
 mod source;
 
+pub(crate) use mask::mask;
+pub use script::{
+    Call, Class, Expr, ExprId, ExprKind, Local, Member, MemberKind, Script, Typing, shorthand_path,
+};
 pub use source::{class_name, is_identifier, stub, with_head, without_tool_annotation};

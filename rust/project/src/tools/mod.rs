@@ -1,12 +1,18 @@
 //! The handlers that need no engine. The editor runs them on a worker thread, the server alone.
 
 mod files;
+mod metrics;
+mod references;
+mod scenes;
+mod usage;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use godot_mcp_protocol::catalog::{self, Register, Spec, Tool, place};
 use godot_mcp_protocol::{Json, Object, Result, args};
+
+pub use references::cite_all;
 
 use crate::Project;
 

@@ -13,7 +13,7 @@ pub use spec::{Effect, GodotVersion, Place, Register, Spec, Tool, place};
 
 use crate::{Code, Error, Result};
 
-modules!(project, scene, node, script, editor);
+modules!(project, scene, node, script, editor, batch, analysis);
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.
 pub const CATEGORIES: [(&str, bool); 23] = [

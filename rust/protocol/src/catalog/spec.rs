@@ -63,6 +63,8 @@ pub struct Spec {
     pub effect: Effect,
     /// Whether `batch` takes it. What cannot be rolled back stays out.
     pub batchable: bool,
+    /// Whether it reads the project's index, and so must be told of unsaved scenes.
+    pub is_indexed: bool,
     pub since: GodotVersion,
     pub before: GodotVersion,
     doc: &'static str,
@@ -87,6 +89,7 @@ impl Spec {
             place,
             effect,
             batchable: !matches!(effect, Effect::RunsCode),
+            is_indexed: false,
             since: (4, 5),
             before: (5, 0),
             doc,
@@ -109,6 +112,12 @@ impl Spec {
     pub const fn before(mut self, major: u32, minor: u32) -> Self {
         self.before = (major, minor);
         self
+    }
+
+    /// The first call waits for the whole project to be parsed.
+    pub const fn indexed(mut self) -> Self {
+        self.is_indexed = true;
+        self.seconds(120)
     }
 
     pub const fn not_in_batch(mut self) -> Self {
