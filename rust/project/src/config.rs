@@ -106,7 +106,7 @@ fn assignment(text: &str, line: Range<usize>) -> Option<(String, Range<usize>)> 
     Some((key, start..start + Literal::parse_prefix(value)?.1))
 }
 
-fn quoted_key(key: &str) -> String {
+pub(crate) fn quoted_key(key: &str) -> String {
     if key.chars().all(|c| c.is_ascii_graphic() && !"=\";[]".contains(c)) {
         return key.to_owned();
     }

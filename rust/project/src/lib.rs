@@ -6,6 +6,7 @@ pub mod document;
 pub mod gdscript;
 pub mod index;
 mod paths;
+pub mod refactor;
 pub mod span;
 pub mod text;
 pub mod tools;

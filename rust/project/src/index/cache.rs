@@ -23,19 +23,26 @@ const CLOCK_STEP: Duration = Duration::from_secs(2);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EditorView {
     pub edited_scene: Option<String>,
-    /// By path: scene text for each unsaved or binary scene, and for each other binary resource
-    /// the paths that it needs, one to a line.
-    pub texts: BTreeMap<String, Arc<str>>,
+    /// For a binary scene its scene text, or else the paths that it needs, one to a line.
+    pub binaries: Texts,
+    pub unsaved: Texts,
 }
+
+/// By `res://` path.
+pub type Texts = BTreeMap<String, Arc<str>>;
 
 #[derive(Default)]
 struct Cache {
-    saved: Option<Arc<Index>>,
-    /// For each file of `saved`, the stamp that proves it unchanged, if there is one.
+    on_disk: Option<Arc<Index>>,
+    /// For each file of `on_disk`, the stamp that proves it unchanged, if there is one.
     stamps: Vec<Option<Stamp>>,
-    /// `saved` with the last view's texts laid over it.
-    seen: Option<(Arc<EditorView>, Arc<Index>)>,
+    with_binaries: Overlay,
+    with_unsaved: Overlay,
 }
+
+/// An index, the texts that were last laid over it, and the result.
+#[derive(Default)]
+struct Overlay(Option<(Arc<Index>, Texts, Arc<Index>)>);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -54,13 +61,9 @@ impl Project {
             LazyLock::new(Mutex::default);
         let cache = lock(&CACHES).entry(self.root().to_owned()).or_default().clone();
         let mut cache = lock(&cache);
-        let saved = cache.refresh(self);
-        if self.editor.texts.is_empty() {
-            return (saved.clone(), saved);
-        }
-        let kept = cache.seen.take().filter(|(view, _)| view.texts == self.editor.texts);
-        let seen = kept.unwrap_or_else(|| (self.editor.clone(), overlaid(&saved, &self.editor)));
-        (saved, cache.seen.insert(seen).1.clone())
+        let on_disk = cache.refresh(self);
+        let saved = cache.with_binaries.over(on_disk, &self.editor.binaries);
+        (saved.clone(), cache.with_unsaved.over(saved, &self.editor.unsaved))
     }
 }
 
@@ -74,7 +77,7 @@ impl Cache {
             Some((path, stamp.filter(|stamp| stamp.modified < settled)))
         });
         let current = |(path, stamp): (String, Option<Stamp>)| {
-            let known = self.saved.as_ref().and_then(|index| {
+            let known = self.on_disk.as_ref().and_then(|index| {
                 index.id(&path).map(|id| (&index.files[id.number()], self.stamps[id.number()]))
             });
             match known {
@@ -89,11 +92,10 @@ impl Cache {
         let is_same = |index: &Arc<Index>| {
             index.files.iter().map(Arc::as_ptr).eq(files.iter().map(Arc::as_ptr))
         };
-        let index = self.saved.take().filter(is_same).unwrap_or_else(|| {
-            self.seen = None;
+        let index = self.on_disk.take().filter(is_same).unwrap_or_else(|| {
             Arc::new(Index::new(Project::new(project.root()), files))
         });
-        self.saved.insert(index).clone()
+        self.on_disk.insert(index).clone()
     }
 }
 
@@ -113,13 +115,28 @@ fn read(project: &Project, path: String, known: Option<&Arc<File>>) -> Arc<File>
     }
 }
 
-fn overlaid(saved: &Index, view: &EditorView) -> Arc<Index> {
-    let seen = |file: &Arc<File>| match view.texts.get(&file.path) {
-        Some(text) => Arc::new(File::parse(file.path.clone(), text)),
-        None => file.clone(),
-    };
-    let mut index = Index::new(saved.project.clone(), saved.files.par_iter().map(seen).collect());
-    // The text of an unsaved scene was written elsewhere, so it lacks the file's uid.
-    index.uids.extend(saved.uids.iter().map(|(uid, id)| (uid.clone(), *id)));
-    Arc::new(index)
+impl Overlay {
+    fn over(&mut self, base: Arc<Index>, texts: &Texts) -> Arc<Index> {
+        let last = self.0.take();
+        if texts.is_empty() {
+            return base;
+        }
+        let seen = |file: &Arc<File>| {
+            let Some(text) = texts.get(&file.path) else { return file.clone() };
+            let known = last.as_ref().and_then(|(.., last)| Some(&last.files[last.id(&file.path)?.number()]));
+            let known = known.filter(|known| known.text == *text).cloned();
+            known.unwrap_or_else(|| Arc::new(File::parse(file.path.clone(), text)))
+        };
+        let index = match &last {
+            Some((old, same, index)) if Arc::ptr_eq(old, &base) && same == texts => index.clone(),
+            _ => {
+                let mut index = Index::new(base.project.clone(), base.files.par_iter().map(seen).collect());
+                // These texts were written elsewhere, so they lack their files' uids.
+                index.uids.extend(base.uids.iter().map(|(uid, id)| (uid.clone(), *id)));
+                Arc::new(index)
+            }
+        };
+        self.0 = Some((base, texts.clone(), index.clone()));
+        index
+    }
 }

@@ -49,7 +49,7 @@ impl Kind {
             "tres" => Self::Resource,
             "uid" | "import" => Self::Sidecar,
             "godot" | "cfg" | "gdextension" | "gdshader" | "gdshaderinc" | "glsl" | "cs"
-            | "json" | "gltf" => Self::Text,
+            | "json" | "gltf" | "mtl" => Self::Text,
             "scn" | "res" | "material" | "mesh" | "anim" | "theme" | "meshlib" | "shape"
             | "lmbake" | "multimesh" | "occ" | "stylebox" => Self::Binary,
             _ => Self::Asset,

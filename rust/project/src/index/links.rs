@@ -105,7 +105,12 @@ impl Found<'_> {
     fn in_plain_text(&mut self, file: &File) {
         static STRING: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"(?m)(^[ \t]*#include\s*)?"([^"\n]*)""#).unwrap());
-        if file.kind == Kind::Text {
+        static MAP: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?m)^\s*(?:map_\w+|bump)\s+(\S.*\S)").unwrap());
+        if file.path.ends_with(".mtl") {
+            let images = MAP.captures_iter(self.text).filter_map(|found| found.get(1));
+            images.for_each(|image| self.relative(Span::new(image.range())));
+        } else if file.kind == Kind::Text {
             for found in STRING.captures_iter(self.text) {
                 let string = Span::new(found.get(2).expect("not optional").range());
                 if found.get(1).is_some() { self.add(string, true) } else { self.relative(string) }

@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use std::ops;
 use std::sync::{Arc, OnceLock};
 
-pub use cache::EditorView;
+pub use cache::{EditorView, Texts};
 pub use classes::{ClassId, MemberId};
 pub use file::{File, Kind, extension};
 use godot_mcp_protocol::value::Literal;

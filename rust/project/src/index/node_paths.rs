@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::types::Type;
-use super::{FileId, Index, Kind, Layer, Place, Proof, Use, engine};
+use super::{FileId, Index, Kind, Layer, Place, Proof, Use};
 use crate::document::{Field, Quoted, Section, unescape};
 use crate::gdscript::{ExprKind, shorthand_path};
 use crate::span::Span;
@@ -202,16 +202,19 @@ impl Index {
         }
     }
 
+    /// The property that says where the paths in its resources start, by default at its parent.
+    pub fn root_key(&self, place: Place) -> Option<&'static str> {
+        match &*self.class_of(place)? {
+            "MultiplayerSynchronizer" => Some("root_path"),
+            "AnimationPlayer" | "AnimationTree" => Some("root_node"),
+            _ => None,
+        }
+    }
+
     /// Where the paths inside a player's animations, or a synchronizer's list, start.
     fn animated_root(&self, place: Place) -> Option<Place> {
         let path = |place, key| self.property(place, key).and_then(|(_, field)| field.string());
-        let key = match &*self.class_of(place)? {
-            "MultiplayerSynchronizer" => "root_path",
-            class if class.starts_with("Anim") && engine::is_a(class, "AnimationMixer") => {
-                "root_node"
-            }
-            _ => return None,
-        };
+        let key = self.root_key(place)?;
         let player = path(place, "anim_player").and_then(|path| self.route(place, &path).end());
         let player = player.unwrap_or(place);
         self.route(player, path(player, key).as_deref().unwrap_or("..")).end()

@@ -92,6 +92,11 @@ impl Tree {
         (self.nodes[node].parent, self.nodes[node].name) = (parent, name.into());
     }
 
+    /// Falls if two nodes come to share a name.
+    pub fn name_count(&self) -> usize {
+        self.names.len()
+    }
+
     /// Another node may have taken the name over already.
     fn forget(&mut self, key: (usize, Box<str>), node: usize) -> bool {
         self.names.get(&key) == Some(&node) && self.names.remove(&key).is_some()
