@@ -31,12 +31,9 @@ impl Script {
         }));
         let tree = PARSER.with_borrow_mut(|parser| parser.parse(within_grammar(source), None));
         let tree = tree.expect("the parser has a language");
-        let script = Self {
-            classes: vec![Class::default()],
-            unread: first_error(tree.root_node()),
-            ..Self::default()
-        };
+        let script = Self { classes: vec![Class::default()], ..Self::default() };
         let mut reader = Reader { source, script, class: 0, visible: Vec::new(), depth: 0 };
+        reader.script.unread = first_error(tree.root_node()).map(|node| reader.span(node));
         reader.class_body(tree.root_node());
         reader.script.exprs.shrink_to_fit();
         reader.script.locals.shrink_to_fit();
@@ -61,16 +58,12 @@ fn within_grammar(source: &str) -> Vec<u8> {
     bytes
 }
 
-fn first_error(root: Node) -> Option<Span> {
+fn first_error(root: Node) -> Option<Node> {
     let mut node = Some(root).filter(Node::has_error)?;
     while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
         node = child;
     }
-    Some(span(node))
-}
-
-pub(super) fn span(node: Node) -> Span {
-    Span::new(node.byte_range())
+    Some(node)
 }
 
 /// The named children, without comments.
@@ -80,6 +73,12 @@ pub(super) fn parts(node: Node) -> Vec<Node> {
 }
 
 impl Reader<'_> {
+    /// The parser sees a character beyond ASCII as several, so an error may end inside one.
+    pub fn span(&self, node: Node) -> Span {
+        let whole = |offset| self.source.ceil_char_boundary(offset);
+        Span::new(whole(node.start_byte())..whole(node.end_byte()))
+    }
+
     /// Runs `read` on `node`, unless that lies too deep.
     pub fn nested<T>(
         &mut self,
@@ -87,7 +86,7 @@ impl Reader<'_> {
         read: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
         if self.depth == DEPTH {
-            self.script.unread.get_or_insert(span(node));
+            self.script.unread = self.script.unread.or(Some(self.span(node)));
             return None;
         }
         self.depth += 1;
@@ -106,7 +105,7 @@ impl Reader<'_> {
                 }
             };
             for annotation in annotations {
-                let name = span(annotation).of(self.source);
+                let name = self.span(annotation).of(self.source);
                 let is_heading = ["@export_group", "@export_subgroup", "@export_category"];
                 is_exported |= name.starts_with("@export")
                     && !is_heading.iter().any(|heading| name.starts_with(heading));
@@ -121,7 +120,7 @@ impl Reader<'_> {
 
     fn declaration(&mut self, node: Node, is_exported: bool) -> Option<()> {
         let field = |name: &str| node.child_by_field_name(name);
-        let mut name = field("name").map(span);
+        let mut name = field("name").map(|name| self.span(name));
         let (kind, typing) = match node.kind() {
             "class_name_statement" => {
                 self.script.classes[self.class as usize].name = name;
@@ -137,7 +136,7 @@ impl Reader<'_> {
             "signal_statement" => (MemberKind::Signal, self.function(node)),
             "function_definition" => (MemberKind::Function, self.function(node)),
             "constructor_definition" => {
-                name = node.child(1).map(span);
+                name = node.child(1).map(|name| self.span(name));
                 (MemberKind::Function, self.function(node))
             }
             "class_definition" => {
@@ -163,7 +162,7 @@ impl Reader<'_> {
             _ => return self.expression(node).map(drop),
         };
         // A body's node takes in the blank lines after it.
-        let span = span(node).part(0..span(node).of(self.source).trim_end().len());
+        let span = self.span(node).part(0..self.span(node).of(self.source).trim_end().len());
         let member = Member { kind, class: self.class, name: name?, span, typing, is_exported };
         self.script.members.push(member);
         Some(())
@@ -185,8 +184,8 @@ impl Reader<'_> {
             self.script.members.push(Member {
                 kind: MemberKind::Constant,
                 class: self.class,
-                name: span(name),
-                span: span(node),
+                name: self.span(name),
+                span: self.span(node),
                 typing: Typing { value, ..Typing::default() },
                 is_exported: false,
             });
@@ -213,7 +212,7 @@ impl Reader<'_> {
             let typing = self.variable(parameter);
             let name = parameter.named_child(0).unwrap_or(parameter);
             // Callers choose the value, whatever the default is.
-            self.declare(span(name), node, typing).is_reassigned = true;
+            self.declare(self.span(name), node, typing).is_reassigned = true;
         }
         let declared = self.field(node, "return_type");
         self.field(node, "body");

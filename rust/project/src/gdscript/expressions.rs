@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::declarations::{Reader, parts, span};
+use super::declarations::{Reader, parts};
 use super::script::{Expr, ExprId, ExprKind, Local, Typing};
 use crate::span::Span;
 
@@ -16,7 +16,7 @@ impl Reader<'_> {
     }
 
     pub fn declare(&mut self, name: Span, scope: Node, typing: Typing) -> &mut Local {
-        let local = Local { name, scope: span(scope), typing, is_reassigned: false };
+        let local = Local { name, scope: self.span(scope), typing, is_reassigned: false };
         self.visible.push(self.script.locals.len() as u32);
         self.script.locals.push(local);
         self.script.locals.last_mut().expect("just pushed")
@@ -29,17 +29,19 @@ impl Reader<'_> {
 
     /// For an operand that must have a place, though nothing is known of it.
     fn operand(&mut self, node: Node) -> ExprId {
-        self.expression(node).unwrap_or_else(|| self.push(ExprKind::Other, span(node)))
+        self.expression(node).unwrap_or_else(|| self.push(ExprKind::Other, self.span(node)))
     }
 
     fn read(&mut self, node: Node) -> Option<ExprId> {
         let outside = self.visible.len();
         match node.kind() {
-            "identifier" | "setter" | "getter" => return Some(self.name(span(node))),
+            "identifier" | "setter" | "getter" => return Some(self.name(self.span(node))),
             "string" | "string_name" | "node_path" => {
-                return Some(self.push(ExprKind::Text, inside_quotes(self.source, span(node))));
+                return Some(
+                    self.push(ExprKind::Text, inside_quotes(self.source, self.span(node))),
+                );
             }
-            "get_node" => return Some(self.push(ExprKind::NodeShorthand, span(node))),
+            "get_node" => return Some(self.push(ExprKind::NodeShorthand, self.span(node))),
             "type" | "parenthesized_expression" => return self.expression(*parts(node).first()?),
             "attribute" => return self.chain(node),
             "call" | "subscript" | "annotation" => {
@@ -50,11 +52,11 @@ impl Reader<'_> {
             "assignment" => self.assignment(node),
             "variable_statement" | "const_statement" => {
                 let typing = self.variable(node);
-                self.declare(span(node.child_by_field_name("name")?), node, typing);
+                self.declare(self.span(node.child_by_field_name("name")?), node, typing);
                 return None;
             }
             "pattern_binding" => {
-                self.declare(span(node.named_child(0)?), node, Typing::default());
+                self.declare(self.span(node.named_child(0)?), node, Typing::default());
                 return None;
             }
             "lambda" | "set_body" | "get_body" => _ = self.function(node),
@@ -62,8 +64,8 @@ impl Reader<'_> {
                 self.script.loops += 1;
                 let declared = self.field(node, "type");
                 let of = self.operand(node.child_by_field_name("right")?);
-                let value = Some(self.push(ExprKind::Item { of, index: None }, span(node)));
-                let name = span(node.child_by_field_name("left")?);
+                let value = Some(self.push(ExprKind::Item { of, index: None }, self.span(node)));
+                let name = self.span(node.child_by_field_name("left")?);
                 self.declare(name, node, Typing { declared, is_inferred: false, value });
                 self.field(node, "body");
             }
@@ -74,7 +76,7 @@ impl Reader<'_> {
                 self.script.branches += u32::from(node.kind() == "pattern_section");
                 self.each_part(node);
                 for local in &self.visible[outside..] {
-                    self.script.locals[*local as usize].scope = span(node);
+                    self.script.locals[*local as usize].scope = self.span(node);
                 }
             }
             kind => {
@@ -119,7 +121,8 @@ impl Reader<'_> {
         }
         let mut of = self.operand(head);
         for link in &links[1..] {
-            of = self.push(ExprKind::Member { of }, span(link.named_child(0).unwrap_or(*link)));
+            of =
+                self.push(ExprKind::Member { of }, self.span(link.named_child(0).unwrap_or(*link)));
             of = self.suffixed(of, *link);
         }
         Some(of)
@@ -131,12 +134,12 @@ impl Reader<'_> {
         let given: Vec<ExprId> = parts(list).into_iter().map(|part| self.operand(part)).collect();
         if list.kind() == "subscript_arguments" {
             return self
-                .push(ExprKind::Item { of: head, index: given.last().copied() }, span(node));
+                .push(ExprKind::Item { of: head, index: given.last().copied() }, self.span(node));
         }
         let first = self.script.arguments.len() as u32;
         self.script.arguments.extend(given);
         let arguments = first..self.script.arguments.len() as u32;
-        self.push(ExprKind::Call { callee: head, arguments }, span(node))
+        self.push(ExprKind::Call { callee: head, arguments }, self.span(node))
     }
 
     fn binary(&mut self, node: Node) -> Option<ExprId> {
@@ -152,7 +155,7 @@ impl Reader<'_> {
             let name = self.script.locals[tested as usize].name;
             self.declare(name, node, Typing { declared: Some(to), ..Typing::default() });
         }
-        (operator == "as").then(|| self.push(ExprKind::Cast { value, to }, span(node)))
+        (operator == "as").then(|| self.push(ExprKind::Cast { value, to }, self.span(node)))
     }
 
     fn branch(&mut self, node: Node) {

@@ -92,9 +92,11 @@ impl Cache {
         let is_same = |index: &Arc<Index>| {
             index.files.iter().map(Arc::as_ptr).eq(files.iter().map(Arc::as_ptr))
         };
-        let index = self.on_disk.take().filter(is_same).unwrap_or_else(|| {
-            Arc::new(Index::new(Project::new(project.root()), files))
-        });
+        let index = self
+            .on_disk
+            .take()
+            .filter(is_same)
+            .unwrap_or_else(|| Arc::new(Index::new(Project::new(project.root()), files)));
         self.on_disk.insert(index).clone()
     }
 }
@@ -123,14 +125,17 @@ impl Overlay {
         }
         let seen = |file: &Arc<File>| {
             let Some(text) = texts.get(&file.path) else { return file.clone() };
-            let known = last.as_ref().and_then(|(.., last)| Some(&last.files[last.id(&file.path)?.number()]));
+            let known = last
+                .as_ref()
+                .and_then(|(.., last)| Some(&last.files[last.id(&file.path)?.number()]));
             let known = known.filter(|known| known.text == *text).cloned();
             known.unwrap_or_else(|| Arc::new(File::parse(file.path.clone(), text)))
         };
         let index = match &last {
             Some((old, same, index)) if Arc::ptr_eq(old, &base) && same == texts => index.clone(),
             _ => {
-                let mut index = Index::new(base.project.clone(), base.files.par_iter().map(seen).collect());
+                let mut index =
+                    Index::new(base.project.clone(), base.files.par_iter().map(seen).collect());
                 // These texts were written elsewhere, so they lack their files' uids.
                 index.uids.extend(base.uids.iter().map(|(uid, id)| (uid.clone(), *id)));
                 Arc::new(index)

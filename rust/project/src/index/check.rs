@@ -34,7 +34,12 @@ pub fn problems(index: &Index, has_member: HasMember) -> Vec<Problem> {
         let texts = file.script.iter().flat_map(|script| script.texts());
         let others = texts.filter(move |span| !lookups.contains(span)).map(|span| file.slice(span));
         let root = index.places(id).next().map(|root| &*index.node(root).name);
-        others.flat_map(|text| text.split('/')).chain(root)
+        let calls =
+            file.script.iter().flat_map(|script| script.calls().map(move |call| (script, call)));
+        let made = calls.filter(|(_, call)| file.slice(call.name) == "new");
+        let made =
+            made.filter_map(|(script, call)| Some(file.slice(script.expr(call.receiver?).span)));
+        others.flat_map(|text| text.split('/')).chain(root).chain(made)
     });
     let adds_actions =
         |id| index[id].text.contains("add_action(") || index[id].text.contains("AddAction(");
@@ -54,7 +59,7 @@ pub fn problems(index: &Index, has_member: HasMember) -> Vec<Problem> {
 struct Check<'a> {
     index: &'a Index,
     has_member: HasMember<'a>,
-    /// Names that a node may get while the game runs: scripts' strings, and scenes' roots.
+    /// Names that a node may get while the game runs: strings, scenes' roots and classes made.
     runtime_names: HashSet<&'a str>,
     adds_actions: bool,
 }
@@ -155,7 +160,7 @@ impl Check<'_> {
             Route::Missing(steps) => {
                 let skipped = if path.starts_with('/') { 2 } else { 0 };
                 let name = path.split(['/', ':']).nth(steps.len() + skipped).unwrap_or_default();
-                // The engine names a new node after its class, and numbers a second one.
+                // The engine numbers a second node of the same name.
                 let stem = name.trim_end_matches(char::is_numeric);
                 site.kind == SiteKind::Connection
                     || !(self.runtime_names.contains(name) || self.runtime_names.contains(stem))

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 
 use super::{File, FileId, Index, Kind, RES};
@@ -148,13 +149,16 @@ impl Index {
         let beside = || self.id(&joined(folder_of(&self[from].path), path));
         // `load` takes a relative path from the project's root.
         let from_root = || self.id(&joined(RES, path));
-        let is_escaped = self[from].path.ends_with(".gltf") && path.contains("%20");
-        let unescaped = || is_escaped.then(|| self.follow(from, &path.replace("%20", " ")))?;
-        self.id(path).or_else(beside).or_else(from_root).or_else(unescaped)
+
+        self.id(path).or_else(beside).or_else(from_root)
     }
 
     pub fn written(&self, from: FileId, link: &Link) -> Cow<'_, str> {
-        unescape(self[from].slice(link.span))
+        let written = self[from].slice(link.span);
+        if self[from].path.ends_with(".gltf") {
+            return percent_decode_str(written).decode_utf8_lossy();
+        }
+        unescape(written)
     }
 
     pub fn target(&self, from: FileId, link: &Link) -> Option<FileId> {

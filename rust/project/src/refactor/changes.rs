@@ -31,11 +31,16 @@ pub(super) fn between(before: &Document, after: &Document) -> Vec<Change> {
     let pairs = || before.sections().filter(is_own).zip(after.sections().filter(is_own));
     let old_path = |path: &str| {
         let mut nodes = pairs().filter(|(_, new)| new.tag() == "node");
-        nodes.find(|(_, new)| new.node_path() == path).map_or(path.to_owned(), |(old, _)| old.node_path())
+        nodes
+            .find(|(_, new)| new.node_path() == path)
+            .map_or(path.to_owned(), |(old, _)| old.node_path())
     };
     let mut changes = Vec::new();
-    for (old, new) in pairs().filter(|(a, b)| a.span().of(before.text()) != b.span().of(after.text())) {
-        let both = |key| [old, new].map(|section| section.string(key).unwrap_or_default().into_owned());
+    for (old, new) in
+        pairs().filter(|(a, b)| a.span().of(before.text()) != b.span().of(after.text()))
+    {
+        let both =
+            |key| [old, new].map(|section| section.string(key).unwrap_or_default().into_owned());
         let holder = match old.tag() {
             "node" => Holder::Node(old.node_path()),
             "sub_resource" => Holder::SubResource(old.string("id").unwrap_or_default().into()),
@@ -47,13 +52,15 @@ pub(super) fn between(before: &Document, after: &Document) -> Vec<Change> {
             changes.push(Change::Reconnect { from, to, signal, method });
         }
         let ([old_name, name], [old_parent, parent]) = (both("name"), both("parent"));
-        let parent = (parent != old_parent).then(|| old_path(&parent)).filter(|path| *path != old_parent);
+        let parent =
+            (parent != old_parent).then(|| old_path(&parent)).filter(|path| *path != old_parent);
         if old_name != name || parent.is_some() {
             changes.push(Change::Relocate { node: old.node_path(), name, parent });
         }
         let mut old_fields = old.properties();
         for field in new.properties() {
-            let (holder, key, was) = (holder.clone(), unescape(field.key()).into_owned(), old_fields.next());
+            let (holder, key, was) =
+                (holder.clone(), unescape(field.key()).into_owned(), old_fields.next());
             // In memory such a variable holds the node itself, wherever that goes.
             let nodes = || new.attribute("node_paths").into_iter().flat_map(Field::strings);
             let holds_node = || nodes().any(|name| name.span.of(after.text()) == field.key());
@@ -72,7 +79,8 @@ pub(super) fn between(before: &Document, after: &Document) -> Vec<Change> {
 fn loadable(document: &Document, field: Field) -> String {
     let mut value = field.value().to_owned();
     for quoted in field.strings().filter(|quoted| quoted.wrapper == "ExtResource") {
-        if let Some(path) = document.resource(quoted).and_then(|section| section.attribute("path")) {
+        if let Some(path) = document.resource(quoted).and_then(|section| section.attribute("path"))
+        {
             let reference = format!("ExtResource(\"{}\")", quoted.span.of(document.text()));
             value = value.replace(&reference, &format!("Resource({})", path.value()));
         }

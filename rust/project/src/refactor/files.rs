@@ -20,7 +20,9 @@ impl Move {
     /// Where `path` ends up, if it is what moves, lies inside that, or is its sidecar.
     pub fn apply(&self, path: &str) -> Option<String> {
         let rest = path.strip_prefix(&self.from)?;
-        let is_part = matches!(rest, "" | ".uid" | ".import") || rest.starts_with('/') || rest.starts_with("::");
+        let is_part = matches!(rest, "" | ".uid" | ".import")
+            || rest.starts_with('/')
+            || rest.starts_with("::");
         is_part.then(|| format!("{}{rest}", self.to))
     }
 
@@ -39,7 +41,9 @@ impl Move {
             index[file].links.iter().for_each(|link| self.relink(index, file, link, &mut plan));
             if index[file].error.is_some() && index[file].kind != Kind::Text {
                 let found = index[file].text.find(&self.from);
-                found.into_iter().for_each(|at| plan.doubt(file, Span::at(at), "in a file that does not parse"));
+                found
+                    .into_iter()
+                    .for_each(|at| plan.doubt(file, Span::at(at), "in a file that does not parse"));
             }
         }
         plan
@@ -52,23 +56,36 @@ impl Move {
             _ if written.starts_with("uid://") => return,
             Some(target) if written.starts_with(RES) => self.apply(target),
             Some(target) => {
-                let plain = written.replace("%20", " ");
-                let is_beside = joined(folder_of(own), &plain) == *target;
-                let from = if is_beside { folder_of(&self.after(own)).to_owned() } else { RES.to_owned() };
+                let is_beside = joined(folder_of(own), &written) == *target;
+                let from =
+                    if is_beside { folder_of(&self.after(own)).to_owned() } else { RES.to_owned() };
                 let target = self.after(target);
-                let new = Some(relative(&from, &target)).filter(|_| joined(&from, &plain) != target);
+                let new =
+                    Some(relative(&from, &target)).filter(|_| joined(&from, &written) != target);
                 // In a script or in data, it may be only the end of a path.
-                let is_certain = link.is_required || !(index[file].kind == Kind::Script || own.ends_with(".cs") || own.ends_with(".json"));
+                let is_certain = link.is_required
+                    || !(index[file].kind == Kind::Script
+                        || own.ends_with(".cs")
+                        || own.ends_with(".json"));
                 if new.is_some() && !is_certain {
                     return plan.doubt(file, link.span, "relative path");
                 }
-                new.map(|new| if own.ends_with(".gltf") { new.replace(' ', "%20") } else { new })
+                new.map(|new| {
+                    if own.ends_with(".gltf") {
+                        new.replace('%', "%25").replace(' ', "%20")
+                    } else {
+                        new
+                    }
+                })
             }
             None => self.apply(&written),
         };
         match new {
             Some(new) => plan.requote(index, file, link.span, &new),
-            None if index.fixed_start(file, link).is_some_and(|start| self.from.starts_with(start)) => {
+            None if index
+                .fixed_start(file, link)
+                .is_some_and(|start| self.from.starts_with(start)) =>
+            {
                 plan.doubt(file, link.span, "path built in code");
             }
             None => {}
@@ -77,7 +94,12 @@ impl Move {
 
     /// The text of a copy of `file`, with a uid of its own, or `None` if its bytes will do.
     /// A copied script loses its `class_name`, which only one script can have.
-    pub fn copied(&self, index: &Index, id: FileId, new_uid: impl FnOnce() -> String) -> Option<String> {
+    pub fn copied(
+        &self,
+        index: &Index,
+        id: FileId,
+        new_uid: impl FnOnce() -> String,
+    ) -> Option<String> {
         let (file, mut plan) = (&index[id], Plan::default());
         if !file.is_editable() {
             return None;
@@ -89,7 +111,10 @@ impl Move {
                 Some(target) if is_relative && link.is_required && self.apply(target).is_none() => {
                     plan.requote(index, id, link.span, target);
                 }
-                _ if is_relative && file.path.ends_with(".gltf") && target.is_some_and(|t| self.apply(t).is_none()) => {
+                _ if is_relative
+                    && file.path.ends_with(".gltf")
+                    && target.is_some_and(|t| self.apply(t).is_none()) =>
+                {
                     self.relink(index, id, link, &mut plan);
                 }
                 _ if file.kind == Kind::Sidecar => self.relink(index, id, link, &mut plan),
@@ -110,7 +135,10 @@ fn without_class_name(file: &File, text: &str) -> Option<String> {
     file.script.as_ref()?.classes[0].name?;
     let mut range = STATEMENT.find(&mask(text))?.range();
     if text[..range.start].ends_with('\n') || range.start == 0 {
-        range.end += ["\r\n", "\n"].iter().find(|end| text[range.end..].starts_with(**end)).map_or(0, |end| end.len());
+        range.end += ["\r\n", "\n"]
+            .iter()
+            .find(|end| text[range.end..].starts_with(**end))
+            .map_or(0, |end| end.len());
     }
     Some(splice(text, [(Span::new(range), "")]))
 }

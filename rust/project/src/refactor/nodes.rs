@@ -22,13 +22,16 @@ pub struct Relocation {
 pub fn relocate(index: &Index, relocations: &[Relocation]) -> Result<Plan> {
     let by_origin = relocations.iter().filter_map(|r| Some((index.node(r.node).origin?, r)));
     let by_origin: HashMap<Layer, &Relocation> = by_origin.collect();
-    let trees = index.gather(|scene| Some(changed_tree(index, scene, &by_origin)?.map(|tree| (scene, tree))));
+    let trees = index
+        .gather(|scene| Some(changed_tree(index, scene, &by_origin)?.map(|tree| (scene, tree))));
     let after = After { index, trees: trees.into_iter().collect::<Result<_>>()? };
     let names: BTreeSet<&str> = relocations.iter().map(|r| &*index.node(r.node).name).collect();
 
     let mut plan = Plan::default();
     let mut wanted: BTreeMap<(FileId, Span), BTreeSet<String>> = BTreeMap::new();
-    for (site, texts) in index.gather(|file| index.path_sites(file).into_iter().map(|site| after.spellings(site))) {
+    for (site, texts) in
+        index.gather(|file| index.path_sites(file).into_iter().map(|site| after.spellings(site)))
+    {
         let path = site.path(index);
         if site.starts.is_empty() && mentions(&path, &names) {
             plan.doubt(site.file, site.span, "path from an unknown node");
@@ -54,8 +57,13 @@ fn mentions(path: &str, names: &BTreeSet<&str>) -> bool {
     path.split(['/', ':']).any(|name| names.contains(name.trim_start_matches('%')))
 }
 
-fn changed_tree(index: &Index, scene: FileId, relocations: &HashMap<Layer, &Relocation>) -> Option<Result<Tree>> {
-    let relocation = |place: Place| Some((place.node, *relocations.get(&index.node(place).origin?)?));
+fn changed_tree(
+    index: &Index,
+    scene: FileId,
+    relocations: &HashMap<Layer, &Relocation>,
+) -> Option<Result<Tree>> {
+    let relocation =
+        |place: Place| Some((place.node, *relocations.get(&index.node(place).origin?)?));
     let affected: Vec<_> = index.places(scene).filter_map(relocation).collect();
     let (_, first) = affected.first()?;
     let before = index.tree(scene);
@@ -66,7 +74,10 @@ fn changed_tree(index: &Index, scene: FileId, relocations: &HashMap<Layer, &Relo
         tree.relocate(*node, parent.or(before.nodes[*node].parent), name);
     }
     let clash = || {
-        let message = format!("In {}, two nodes would share a name such as '{}'.", index[scene].path, first.name);
+        let message = format!(
+            "In {}, two nodes would share a name such as '{}'.",
+            index[scene].path, first.name
+        );
         Error::new(Code::AlreadyExists, message).hint("Choose another name.")
     };
     Some(if tree.name_count() == before.name_count() { Ok(tree) } else { Err(clash()) })
@@ -85,7 +96,9 @@ impl After<'_> {
         let spell = |path: String| match site.kind {
             _ if path == old => written.to_owned(),
             SiteKind::Shorthand => shorthand(&path, written.ends_with(['"', '\''])),
-            _ if self.index[site.file].text[..site.span.start()].ends_with('\'') => escape(&path).replace('\'', "\\'"),
+            _ if self.index[site.file].text[..site.span.start()].ends_with('\'') => {
+                escape(&path).replace('\'', "\\'")
+            }
             _ => escape(&path),
         };
         let paths = site.starts.iter().filter_map(|start| self.path(*start, &old));
@@ -102,7 +115,8 @@ impl After<'_> {
         };
         let (nodes, properties) = old.split_at(old.find(':').unwrap_or(old.len()));
         let relative = nodes.strip_prefix("/root/");
-        let mut names: Vec<String> = relative.unwrap_or(nodes).split('/').map(str::to_owned).collect();
+        let mut names: Vec<String> =
+            relative.unwrap_or(nodes).split('/').map(str::to_owned).collect();
         let before = self.index.tree(last.scene);
         for (name, step) in names.iter_mut().zip(route.steps()) {
             let (sigil, own) = name.split_at(usize::from(name.starts_with('%')));
@@ -117,7 +131,8 @@ impl After<'_> {
             names.splice(known, [tree.path(from, last.node)]);
         }
         let root = if relative.is_some() { "/root/" } else { "" };
-        Some(format!("{root}{}{properties}", names.join("/"))).filter(|new| route.end().is_some() || new != old)
+        Some(format!("{root}{}{properties}", names.join("/")))
+            .filter(|new| route.end().is_some() || new != old)
     }
 
     /// The `name` and `parent` of a scene's own sections, overrides included.
@@ -148,33 +163,53 @@ impl After<'_> {
             let value = format!("NodePath(\"{}\")", escape(&tree.path(place.node, parent)));
             plan.set(index, layer.file, index.section(layer), key, &value);
         }
-        for class in index.script_of(place).into_iter().flat_map(|script| index.lineage(script.into())) {
+        for class in
+            index.script_of(place).into_iter().flat_map(|script| index.lineage(script.into()))
+        {
             let file = &index[class.file];
             let calls = file.script.iter().flat_map(|script| script.calls());
-            for call in calls.filter(|call| call.receiver.is_none() && file.slice(call.name) == "get_parent") {
+            for call in calls
+                .filter(|call| call.receiver.is_none() && file.slice(call.name) == "get_parent")
+            {
                 plan.doubt(class.file, call.name, "get_parent() gives another node now");
             }
         }
     }
 
     /// Strings and built-in code in the changed scenes that hold one of the old names.
-    fn doubts<T>(&self, names: &BTreeSet<&str>, sites: &BTreeMap<(FileId, Span), T>, plan: &mut Plan) {
+    fn doubts<T>(
+        &self,
+        names: &BTreeSet<&str>,
+        sites: &BTreeMap<(FileId, Span), T>,
+        plan: &mut Plan,
+    ) {
         let index = self.index;
         let places = self.trees.keys().flat_map(|scene| index.places(*scene));
-        let classes = places.filter_map(|place| index.script_of(place)).flat_map(|id| index.lineage(id.into()));
-        let files: BTreeSet<FileId> = classes.map(|class| class.file).chain(self.trees.keys().copied()).collect();
+        let classes = places
+            .filter_map(|place| index.script_of(place))
+            .flat_map(|id| index.lineage(id.into()));
+        let files: BTreeSet<FileId> =
+            classes.map(|class| class.file).chain(self.trees.keys().copied()).collect();
         for id in files {
             let file = &index[id];
             let strings = file.script.iter().flat_map(|script| script.texts());
-            for span in strings.filter(|span| !sites.contains_key(&(id, *span)) && mentions(file.slice(*span), names)) {
+            for span in strings.filter(|span| {
+                !sites.contains_key(&(id, *span)) && mentions(file.slice(*span), names)
+            }) {
                 plan.doubt(id, span, "string");
             }
             let sections = file.document.iter().flat_map(Document::sections);
-            let built_in = sections.filter_map(|section| Some(section.property("script/source")?.value_span));
-            let is_unread = file.path.ends_with(".cs") || file.script.as_ref().is_some_and(|s| s.unread.is_some());
+            let built_in =
+                sections.filter_map(|section| Some(section.property("script/source")?.value_span));
+            let is_unread = file.path.ends_with(".cs")
+                || file.script.as_ref().is_some_and(|s| s.unread.is_some());
             for code in built_in.chain(is_unread.then(|| Span::new(0..file.text.len()))) {
                 for word in names.iter().flat_map(|name| whole_words(file.slice(code), name)) {
-                    plan.doubt(id, code.part(word.start()..word.end()), "code that is not understood");
+                    plan.doubt(
+                        id,
+                        code.part(word.start()..word.end()),
+                        "code that is not understood",
+                    );
                 }
             }
         }
@@ -202,6 +237,7 @@ pub(super) fn in_tree_order(text: String) -> String {
     order.sort_by_cached_key(|node| lineage(&paths[*node]));
     // The blank lines between sections stay where they are.
     let body = |node: &Section| node.span().part(0..node.span().of(&text).trim_end().len());
-    let edits = nodes.iter().zip(order).map(|(slot, node)| (body(slot), body(&nodes[node]).of(&text)));
+    let edits =
+        nodes.iter().zip(order).map(|(slot, node)| (body(slot), body(&nodes[node]).of(&text)));
     crate::span::splice(&text, edits)
 }

@@ -44,7 +44,8 @@ impl Outcome {
         // What exists only in the editor has nothing to patch on disk.
         let on_disk = (!project.editor.unsaved.is_empty()).then(|| plan(&saved).ok()).flatten();
         if let Some(plan) = on_disk {
-            let files = plan.files().filter(|id| project.editor.unsaved.contains_key(&saved[*id].path));
+            let files =
+                plan.files().filter(|id| project.editor.unsaved.contains_key(&saved[*id].path));
             outcome.rewrites.extend(files.map(|file| Rewrite::of(&saved, &plan, file)));
         }
         Ok(outcome)
@@ -61,7 +62,8 @@ impl Outcome {
             Some((index[*file].path.clone(), changes::between(before, &after)))
         };
         let rewrites = files.par_iter().map(|file| Rewrite::of(index, &plan, *file));
-        let (unsaved, rewrites) = rewrites.partition(|r| project.editor.unsaved.contains_key(&r.path));
+        let (unsaved, rewrites) =
+            rewrites.partition(|r| project.editor.unsaved.contains_key(&r.path));
         Self {
             rewrites,
             unsaved,

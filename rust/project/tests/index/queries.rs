@@ -1,0 +1,189 @@
+//! The read-only tools.
+
+use expect_test::{Expect, expect};
+use godot_mcp_protocol::{Code, Json, json};
+
+use crate::{Sample, rows};
+
+fn check(tool: &str, args: Json, list: &str, expected: Expect) {
+    let plain = Sample::arena().call(tool, args.clone()).unwrap();
+    expected.assert_eq(&rows(&plain[list]));
+    let windows = Sample::styled_arena(|text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    assert_eq!(windows.call(tool, args).unwrap(), plain);
+}
+
+#[test]
+fn nodes_are_found_by_class_script_and_group() {
+    check(
+        "find_by_node_type",
+        json!({"node_type": "Sprite2D"}),
+        "results",
+        expect![[r#"
+        res://actors/boss.tscn | Body/Sprite | Sprite | Sprite2D
+        res://actors/boss.tscn | Body/Sprite/Crown | Crown | Sprite2D
+        res://actors/fighter.tscn | Body/Sprite | Sprite | Sprite2D
+    "#]],
+    );
+    check(
+        "find_by_node_type",
+        json!({"node_type": "Control"}),
+        "results",
+        expect![[r#"
+        res://actors/fighter.tscn | Body/Badge | Badge | Label
+    "#]],
+    );
+    check(
+        "find_by_node_type",
+        json!({"node_type": "Fighter", "include_inherited": false}),
+        "results",
+        expect![[r#"
+        res://actors/fighter.tscn | . | Fighter | Node2D
+        res://main.tscn | Hero | Hero | Node2D
+    "#]],
+    );
+    check(
+        "find_by_script",
+        json!({"script_path": "actors/boss.gd"}),
+        "results",
+        expect![[r#"
+        res://actors/boss.tscn | . | Boss | Node2D
+    "#]],
+    );
+    check(
+        "find_by_group",
+        json!({"group_name": "fighters", "scene_filter": "ACTORS"}),
+        "results",
+        expect![[r#"
+        res://actors/boss.tscn | . | Boss | Node2D
+        res://actors/fighter.tscn | . | Fighter | Node2D
+    "#]],
+    );
+    let error = Sample::arena().call("find_by_node_type", json!({"node_type": "Sprit2D"}));
+    assert_eq!(error.unwrap_err().hint.unwrap(), "Did you mean 'Sprite2D'?");
+}
+
+#[test]
+fn w7_uids_scripts_settings_and_built_paths_all_count_as_uses() {
+    let all = json!({"include_scripts": true, "include_scenes": true});
+    check(
+        "orphaned_resources",
+        all,
+        "orphaned",
+        expect![[r#"
+        res://data/orphan.tres
+    "#]],
+    );
+    check(
+        "find_unused_resources",
+        json!({}),
+        "unused",
+        expect![[r#"
+        res://art é/spare.svg
+    "#]],
+    );
+}
+
+#[test]
+fn dependencies_follow_paths_uids_and_classes() {
+    check(
+        "find_dependencies",
+        json!({"resource_path": "main.gd"}),
+        "dependencies",
+        expect![[r#"
+        res://actors/boss.tscn
+        res://actors/fighter.gd
+        res://data/by_uid.tres
+        res://data/stats.gd
+    "#]],
+    );
+    check(
+        "find_dependencies",
+        json!({"resource_path": "actors/boss.tscn", "recursive": true}),
+        "dependencies",
+        expect![[r#"
+        res://actors/boss.gd
+        res://actors/fighter.gd
+        res://actors/fighter.tscn
+        res://art é/hero.svg
+        res://data/fade.tres
+        res://data/stats.gd
+        res://data/strong.tres
+    "#]],
+    );
+}
+
+#[test]
+fn references_of_every_kind() {
+    let find = |args, expected| check("find_references", args, "references", expected);
+    find(
+        json!({"name": "Fighter.take_damage"}),
+        expect![[r#"
+        res://actors/boss.gd | 4 | func take_damage(amount: int) -> void: | override
+        res://actors/boss.gd | 6 | super.take_damage(health) | use
+        res://actors/fighter.gd | 20 | func take_damage(amount: int) -> void: | declaration
+        res://main.gd | 14 | hero.take_damage(weak.power) | use
+        res://main.gd | 15 | boss.take_damage(hero.stats.power) | use
+        res://main.gd | 19 | node.take_damage(2) | use
+        res://main.gd | 33 | anything.take_damage(1) | untyped receiver | true
+        res://main.gd | 34 | anything.call("take_damage", 1) | string | true
+    "#]],
+    );
+    find(
+        json!({"name": "res://actors/fighter.tscn"}),
+        expect![[r#"
+        res://actors/boss.tscn | 3 | [ext_resource type="PackedScene" uid="uid://bfighter0001" path="res://actors/fighter.tscn" id="1"] | path
+        res://main.tscn | 4 | [ext_resource type="PackedScene" uid="uid://bfighter0001" path="res://actors/fighter.tscn" id="2"] | path
+    "#]],
+    );
+    find(
+        json!({"name": "levels", "kind": "file"}),
+        expect![[r#"
+        res://main.gd | 12 | add_child(load("res://levels/level_%d.tscn" % 1).instantiate()) | path built in code | true
+    "#]],
+    );
+    find(
+        json!({"name": "%Badge", "kind": "node", "path": "actors/fighter.tscn"}),
+        expect![[r#"
+        res://actors/fighter.gd | 29 | %Badge.visible = sprite.visible | script
+    "#]],
+    );
+    find(
+        json!({"name": "fighters", "kind": "group"}),
+        expect![[r#"
+        res://actors/fighter.tscn | 42 | [node name="Fighter" type="Node2D" groups=["fighters"]] | member
+        res://main.gd | 17 | for node in get_tree().get_nodes_in_group("fighters"): | use
+    "#]],
+    );
+    find(
+        json!({"name": "jump", "kind": "action"}),
+        expect![[r#"
+        res://main.gd | 25 | print("round ", figures, " ", Input.is_action_pressed("jump"), " ", boss.sprite.flip_v) | use
+        res://project.godot | 16 | jump={ | declaration
+    "#]],
+    );
+    let ambiguous = Sample::arena().call("find_references", json!({"name": "health"}));
+    assert!(ambiguous.unwrap_err().hint.unwrap().contains("crate.gd"));
+}
+
+#[test]
+fn scenes_and_scripts_are_measured() {
+    let call = |tool, args| Sample::arena().call(tool, args).unwrap().to_string();
+    expect![[r#"{"scene_path":"res://main.tscn","node_count":11,"max_depth":3,"scripted_nodes":3,"instanced_scenes":1,"signal_connections":1,"unique_external_resources":3,"node_type_breakdown":[{"type":"Node2D","count":5},{"type":"Timer","count":2},{"type":"AnimationPlayer","count":1},{"type":"Label","count":1},{"type":"RemoteTransform2D","count":1},{"type":"Sprite2D","count":1}]}"#]].assert_eq(&call("analyze_scene_complexity", json!({"scene_path": "main.tscn"})));
+    expect![[r#"{"script":"res://actors/fighter.gd","total_lines":33,"code_lines":20,"comment_lines":1,"blank_lines":12,"function_count":3,"class_count":0,"signal_count":1,"export_count":3,"branch_count":1,"loop_count":0,"comment_ratio":0.03}"#]].assert_eq(&call("get_code_metrics", json!({"script_path": "actors/fighter.gd"})));
+    let flow = |node| json!({"scene_path": "main.tscn", "node_path": node, "include_flags": true});
+    check(
+        "trace_signal_flow",
+        flow("Hero"),
+        "connections",
+        expect![[r#"
+        hurt | Hero | . | _on_hero_hurt | 2
+    "#]],
+    );
+    check("trace_signal_flow", flow("Props"), "connections", expect![]);
+    let count = |args| Sample::arena().call("get_code_metrics", args).unwrap()["count"].clone();
+    assert_eq!([count(json!({})), count(json!({"directory": "actors/"}))], [6, 3]);
+    assert_eq!(
+        Sample::arena().call("trace_signal_flow", json!({})).unwrap_err().code,
+        Code::NoScene
+    );
+}
