@@ -21,6 +21,7 @@ mod editor;
 mod files;
 mod game;
 mod history;
+mod index;
 mod instances;
 mod lifecycle;
 mod nodes;
@@ -41,7 +42,7 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
         project, files, scenes, nodes, instances, values, scripts, snippets, editor, history,
-        resources, batch, game, bridge, lifecycle, window
+        resources, batch, game, bridge, lifecycle, window, index
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -1,9 +1,11 @@
 //! What tests are written with.
 
+mod arena;
 mod checks;
 mod pool;
 mod stage;
 
+pub use arena::{ARENA, Game, arena};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};
 pub use pool::{alone, own, quit_shared_editors, shared, windowed};

@@ -6,6 +6,8 @@ use std::future::poll_fn;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
+use godot_mcp_protocol::{Code, Error, Result};
+
 thread_local! {
     static FRAME: Cell<u64> = const { Cell::new(0) };
     static WANTED_BY: Cell<Option<Instant>> = const { Cell::new(None) };
@@ -62,4 +64,17 @@ pub async fn until_or(deadline: Instant, mut condition: impl FnMut() -> bool) {
 /// Checks `condition` after every frame and every event from the bridge.
 pub async fn until(mut condition: impl FnMut() -> bool) {
     poll_fn(|_| if condition() { Poll::Ready(()) } else { Poll::Pending }).await;
+}
+
+/// Runs `work`, which must not touch Godot, while the editor goes on.
+pub async fn off_main_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let (sender, result) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || sender.send(work()));
+    let failed = |_| {
+        Error::new(Code::Internal, "Godot MCP failed on a worker thread.")
+            .hint("This is a bug; please report it.")
+    };
+    result.await.map_err(failed)
 }

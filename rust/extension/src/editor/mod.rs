@@ -3,6 +3,7 @@
 mod context;
 pub mod files;
 pub mod history;
+pub mod index;
 pub mod launch;
 mod pace;
 pub mod quirks;

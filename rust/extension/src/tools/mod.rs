@@ -23,10 +23,10 @@ use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::catalog::{self, Place, Register, Spec, Tool, place};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::Output;
-use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
+use godot_mcp_protocol::{Error, Json, Object, Result, args};
 
-use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors};
-use crate::editor::{Cx, flush_log, settings};
+use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors, off_main_thread};
+use crate::editor::{Cx, flush_log, index, settings};
 use crate::engine;
 
 /// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
@@ -60,22 +60,9 @@ impl<T: Tool> Register<T, place::Project> for Handlers {
 }
 
 async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result<Json> {
-    let project = engine::project();
+    let project = if spec.is_indexed { index::seen(cx).await? } else { engine::project().clone() };
     cx.release(Hold::Caller);
-    off_main_thread(move || godot_mcp_project::tools::run(project, spec, args)).await?
-}
-
-/// Runs `work`, which must not touch Godot, while the editor goes on.
-async fn off_main_thread<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    let (sender, result) = tokio::sync::oneshot::channel();
-    std::thread::spawn(move || sender.send(work()));
-    let failed = |_| {
-        Error::new(Code::Internal, "Godot MCP failed on a worker thread.")
-            .hint("This is a bug; please report it.")
-    };
-    result.await.map_err(failed)
+    off_main_thread(move || godot_mcp_project::tools::run(&project, spec, args)).await?
 }
 
 /// Runs one call from a client as one edit.

@@ -11,10 +11,10 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 
 use super::{File, Index, Kind};
-use crate::Project;
 use crate::disk::Stamp;
 use crate::text::TextFile;
 use crate::walk::walk;
+use crate::{Project, ResPath};
 
 /// The coarsest clock of a common file system. A second write within it may keep the stamp.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
@@ -53,6 +53,14 @@ impl Project {
     /// the editor's main thread.
     pub fn index(&self) -> Arc<Index> {
         self.indexes().1
+    }
+
+    /// The files that only the engine can read.
+    pub fn binary_files(&self) -> Vec<(ResPath, Option<Stamp>)> {
+        walk(&self.resolve("").expect("the root is a path"), |path, entry| {
+            let path = (Kind::of(&path) == Kind::Binary).then(|| self.resolve(&path).ok())??;
+            Some((path, Stamp::from_metadata(&entry.metadata().ok()?)))
+        })
     }
 
     /// The project as it is on disk, and as the editor has it. Their files have the same ids.

@@ -20,7 +20,7 @@ pub enum Kind {
     Sidecar,
     /// Settings, shaders, C# and data, in which only paths are understood.
     Text,
-    /// A scene or resource that only the engine can read.
+    /// A scene, resource or model that only the engine can read.
     Binary,
     Asset,
 }
@@ -51,7 +51,8 @@ impl Kind {
             "godot" | "cfg" | "gdextension" | "gdshader" | "gdshaderinc" | "glsl" | "cs"
             | "json" | "gltf" | "mtl" => Self::Text,
             "scn" | "res" | "material" | "mesh" | "anim" | "theme" | "meshlib" | "shape"
-            | "lmbake" | "multimesh" | "occ" | "stylebox" => Self::Binary,
+            | "lmbake" | "multimesh" | "occ" | "stylebox" | "glb" | "blend" | "fbx" | "dae"
+            | "obj" => Self::Binary,
             _ => Self::Asset,
         }
     }

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use outcome::{Outcome, Rewrite};
 
 use crate::document::{Section, escape};
-use crate::index::{FileId, Index, Kind, Proof, Use};
+use crate::index::{FileId, Index, Proof, Use};
 use crate::span::{Span, splice};
 
 #[derive(Debug, Default)]
@@ -26,9 +26,12 @@ pub struct Plan {
 
 impl Plan {
     fn replace(&mut self, index: &Index, file: FileId, span: Span, text: String) {
-        if index[file].kind == Kind::Binary {
+        if index[file].slice(span) == text {
+            return;
+        }
+        if !index[file].is_editable() {
             self.doubt(file, span, "binary file");
-        } else if index[file].slice(span) != text {
+        } else {
             self.edits.entry(file).or_default().insert(span, text);
         }
     }
@@ -44,6 +47,9 @@ impl Plan {
 
     /// Adds lines, each of which starts with its line break, after the line that holds `offset`.
     fn add_lines(&mut self, index: &Index, file: FileId, offset: usize, lines: &str) {
+        if !index[file].is_editable() {
+            return self.doubt(file, Span::at(offset), "binary file");
+        }
         let text = &index[file].text;
         let end = text[offset..].find(['\r', '\n']).map_or(text.len(), |length| offset + length);
         let is_crlf = text[..end].contains("\r\n") || text[end..].starts_with('\r');
