@@ -27,7 +27,7 @@ pub fn play(scene: &str, headless: bool) {
     let mut arguments = vec!["--ignore-error-breaks".to_owned()];
     arguments.extend(headless.then(|| "--headless".to_owned()));
     REQUESTED.set(Some(arguments));
-    quirks::play_with_arguments(scene, agent_arguments);
+    quirks::play_with_arguments(scene, headless, agent_arguments);
     REQUESTED.take();
 }
 

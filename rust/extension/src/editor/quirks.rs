@@ -158,9 +158,12 @@ pub fn duplicate_as_editor(node: &Gd<Node>) -> Option<Gd<Node>> {
 
 /// Plays a scene with the agent's arguments. 4.5 has no `_run_scene` to ask for them, so there
 /// they go into the project's run arguments, in memory and for this one launch.
-pub fn play_with_arguments(scene: &str, arguments: impl FnOnce() -> Vec<String>) {
+/// So does `--headless`: only there does it keep the editor from embedding the game in a window.
+pub fn play_with_arguments(scene: &str, headless: bool, arguments: impl FnOnce() -> Vec<String>) {
     const SETTING: &str = "editor/run/main_run_args";
-    if engine::version() >= (4, 6) {
+    let mut arguments = if engine::version() >= (4, 6) { Vec::new() } else { arguments() };
+    arguments.extend((headless && !engine::is_headless()).then(|| "--headless".to_owned()));
+    if arguments.is_empty() {
         return interface().play_custom_scene(scene);
     }
     let set = |value: &str| {
@@ -170,7 +173,7 @@ pub fn play_with_arguments(scene: &str, arguments: impl FnOnce() -> Vec<String>)
         settings.emit_signal("settings_changed", &[]);
     };
     let own = engine::setting_text(SETTING);
-    set(&format!("{} {own}", arguments().join(" ")));
+    set(&format!("{} {own}", arguments.join(" ")));
     interface().play_custom_scene(scene);
     set(&own);
 }

@@ -137,6 +137,7 @@ async fn through_camera(
 
     let no_scripts_signals_or_groups = 0.to_variant();
     let copy: Gd<Node> = scene.root.clone().call("duplicate", &[no_scripts_signals_or_groups]).to();
+    nodes::subtree(&copy).into_iter().for_each(hide_editor_drawing);
     viewport.add_child(&copy);
     // Beside the edited scene, where controls get the project's theme and sounds do not autoplay.
     scene.root.get_parent().expect("the active scene is in the tree").add_child(&*viewport);
@@ -154,6 +155,28 @@ async fn through_camera(
     }
     next_frame().await;
     picture::of(&stage.0.clone().upcast()).await
+}
+
+/// These 2D nodes draw their own outlines anywhere in the editor, and nothing in a game.
+fn hide_editor_drawing(mut node: Gd<Node>) {
+    const OUTLINED: [&str; 13] = [
+        "Camera2D",
+        "CollisionPolygon2D",
+        "CollisionShape2D",
+        "Joint2D",
+        "LightOccluder2D",
+        "Marker2D",
+        "NavigationLink2D",
+        "NavigationObstacle2D",
+        "NavigationRegion2D",
+        "Path2D",
+        "RayCast2D",
+        "ShapeCast2D",
+        "VisibleOnScreenNotifier2D",
+    ];
+    if OUTLINED.iter().any(|class| node.is_class(*class)) {
+        node.set("self_modulate", &Color::TRANSPARENT_BLACK.to_variant());
+    }
 }
 
 /// What a 2D camera would set its viewport to, which it does not do in the editor.
