@@ -5,11 +5,11 @@ const Library: GDScript = preload("library.gd")
 
 
 func _init() -> void:
-	start_agent()
+	start_agent(self)
 
 
-static func start_agent() -> Object:
+static func start_agent(tree: SceneTree) -> Object:
 	var agent: Object = Library.call(&"create", &"GodotMcpGame")
 	if agent != null:
-		agent.call(&"start")
+		agent.call(&"start", tree)
 	return agent

@@ -17,6 +17,9 @@ struct Arguments {
     /// Work only on this project: its folder or its project.godot
     #[arg(long)]
     project: Option<PathBuf>,
+    /// Send game tools to this game when a call names none
+    #[arg(long)]
+    game_pid: Option<u32>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -34,7 +37,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         Some(Command::Setup { project }) => setup::run(&project),
-        None => serve(arguments.project),
+        None => serve(arguments.project, arguments.game_pid),
     };
     outcome.map_or_else(
         |error| {
@@ -45,7 +48,7 @@ fn main() -> ExitCode {
     )
 }
 
-fn serve(project: Option<PathBuf>) -> anyhow::Result<()> {
+fn serve(project: Option<PathBuf>, game_pid: Option<u32>) -> anyhow::Result<()> {
     let levels = Targets::new().with_default(Level::WARN).with_target("godot_mcp", Level::INFO);
     // Reporting that stderr is closed would panic on that same stderr.
     let log =
@@ -53,8 +56,9 @@ fn serve(project: Option<PathBuf>) -> anyhow::Result<()> {
     tracing_subscriber::registry().with(log).with(levels).init();
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime
-        .block_on(async { mcp::serve(Session::new(Target::from_environment(project))).await });
+    let outcome = runtime.block_on(async {
+        mcp::serve(Session::new(Target::from_environment(project)).for_game(game_pid)).await
+    });
     // Dropping the runtime would wait for a blocked read of stdin, or for a long search.
     runtime.shutdown_background();
     outcome

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use godot_mcp_protocol::catalog::editor::GetStatus;
-use godot_mcp_protocol::catalog::{self, Place, Spec, Tool};
+use godot_mcp_protocol::catalog::{self, GAME_PID, Place, Spec, Tool};
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Object, Result, args, limits};
 
@@ -16,6 +16,7 @@ pub struct Session {
     filter: Filter,
     /// What is wrong with the environment variables.
     mistakes: Vec<String>,
+    game_pid: Option<u32>,
 }
 
 impl Session {
@@ -26,7 +27,12 @@ impl Session {
         for mistake in &mistakes {
             tracing::warn!("{mistake}");
         }
-        Self { link: Link::new(target), filter, mistakes }
+        Self { link: Link::new(target), filter, mistakes, game_pid: None }
+    }
+
+    /// Sends the calls that name no game to this one.
+    pub fn for_game(self, game_pid: Option<u32>) -> Self {
+        Self { game_pid, ..self }
     }
 
     pub fn link(&self) -> &Link {
@@ -41,7 +47,12 @@ impl Session {
     pub async fn call(&self, name: &str, args: Object) -> Result<Output> {
         let spec = catalog::find(name)?;
         self.filter.check(spec)?;
-        let args = args::repair(spec.schema(), args)?;
+        let mut args = args::repair(spec.schema(), args)?;
+        if let Some(pid) =
+            self.game_pid.filter(|_| spec.schema()["properties"][GAME_PID].is_object())
+        {
+            args.entry(GAME_PID).or_insert(pid.into());
+        }
         self.filter.check_steps(spec, &args)?;
 
         let offline_args = (spec.place == Place::Project).then(|| args.clone());

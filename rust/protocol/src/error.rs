@@ -30,6 +30,8 @@ pub enum Code {
     ScriptError,
     NoDisplay,
     NoGame,
+    /// The game stands at a breakpoint or an error, and runs no calls.
+    DebuggerBreak,
     Unsupported,
     TooLarge,
     Timeout,

@@ -23,3 +23,8 @@ pub const LOG_MESSAGE_BYTES: usize = 8_000;
 pub const HANDSHAKE: Duration = Duration::from_secs(10);
 /// Added to a tool's time limit for the wait behind other calls.
 pub const QUEUE_WAIT: Duration = Duration::from_secs(30);
+/// Physics ticks in one step of a game.
+pub const STEP_FRAMES: u64 = 100_000;
+pub const STEP_WATCHES: usize = 32;
+/// Input events in one step or replay.
+pub const INPUT_EVENTS: usize = 200_000;

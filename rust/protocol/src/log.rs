@@ -28,6 +28,12 @@ pub struct Frame {
     pub function: String,
 }
 
+impl std::fmt::Display for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{} in {}", self.file, self.line, self.function)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: Kind,
@@ -61,8 +67,7 @@ impl Entry {
         if self.kind == Kind::Stdout {
             return json;
         }
-        let frames =
-            self.stack.iter().map(|at| format!("{}:{} in {}", at.file, at.line, at.function));
+        let frames = self.stack.iter().map(Frame::to_string);
         json.with("file", self.file.as_str())
             .with("line", Some(self.line).filter(|line| *line > 0))
             .with("stack", frames.collect::<Json>())

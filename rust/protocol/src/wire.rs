@@ -45,14 +45,31 @@ pub enum Notice {
 /// The variable through which a game learns of the editor that started it. Holds a [`GameLaunch`].
 pub const GAME_VARIABLE: &str = "GODOT_MCP_GAME";
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GameLaunch {
     pub url: String,
     /// Started by a tool rather than by the user, so it ends when the editor does.
     pub owned: bool,
+    /// Started with `--fixed-fps`, and to wait before its first physics tick.
+    pub lockstep: bool,
+    pub seed: Option<i64>,
+    pub breakpoints: Vec<(String, u32)>,
 }
 
-/// From a game to the editor that started it.
+/// Where the debugger has stopped a game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Halt {
+    /// The editor's debugger session for this game.
+    pub session: i32,
+    /// The script error, unless it is a breakpoint or a step.
+    pub error: Option<String>,
+    /// Innermost first.
+    pub stack: Vec<crate::log::Frame>,
+    /// The `locals` and `members` of each frame.
+    pub variables: Vec<Json>,
+}
+
+/// From a game to the editor that started it, other than a [`ToolResult`].
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum GameNotice {
@@ -62,6 +79,8 @@ pub enum GameNotice {
     /// The first frame has run.
     Started,
     Log(crate::log::Entry),
+    Halted(Halt),
+    Resumed,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,8 +4,10 @@ mod arena;
 mod checks;
 mod pool;
 mod stage;
+mod yard;
 
 pub use arena::{ARENA, Game, arena};
+pub use yard::{lockstep, yard_line};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};
 pub use pool::{alone, own, quit_shared_editors, shared, windowed};

@@ -10,7 +10,8 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::Shared;
 use super::accept::Socket;
-use crate::dispatch::{Call, Event};
+use super::lane::Lane;
+use crate::dispatch::Event;
 
 #[derive(Debug)]
 pub struct Client {
@@ -66,13 +67,19 @@ pub(super) async fn serve(socket: &mut Socket, shared: &Shared) {
     let (mut sink, mut stream) = socket.split();
 
     let reading = async {
-        while let Some(Ok(message)) = stream.next().await {
+        let mut lane = Lane::new(client.clone(), &shared.inbox, &outbox);
+        loop {
+            let has_room = !lane.is_full();
+            let message = tokio::select! {
+                biased;
+                () = lane.relay() => continue,
+                message = stream.next(), if has_room => message,
+            };
+            let Some(Ok(message)) = message else { break };
             let Message::Text(text) = message else { continue };
             match serde_json::from_str(&text) {
-                Ok(Request::ToolCall(call)) => {
-                    shared.inbox.send(Event::Call(Call::new(client.clone(), call, outbox.clone())));
-                }
-                Ok(Request::Cancel { id }) => shared.inbox.send(Event::Cancel(client.id, id)),
+                Ok(Request::ToolCall(call)) => lane.push(call),
+                Ok(Request::Cancel { id }) => lane.cancel(id),
                 Ok(Request::Hello { client: name }) => drop(client.name.set(format!("{name:.80}"))),
                 Ok(Request::Ping) => drop(outbox.send(encode(&Notice::Pong))),
                 Ok(Request::Pong) | Err(_) => {}

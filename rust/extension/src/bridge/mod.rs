@@ -3,6 +3,7 @@
 mod accept;
 mod client;
 pub mod games;
+mod lane;
 
 use std::io;
 use std::net::TcpListener;

@@ -36,17 +36,21 @@ impl Call {
             client,
             tool: call.tool,
             args: call.args,
-            responder: Responder { id: call.id, outbox },
+            responder: Responder::new(call.id, outbox),
         }
     }
 }
 
-pub(super) struct Responder {
+pub struct Responder {
     pub id: String,
     outbox: UnboundedSender<String>,
 }
 
 impl Responder {
+    pub fn new(id: String, outbox: UnboundedSender<String>) -> Self {
+        Self { id, outbox }
+    }
+
     pub fn send(&self, outcome: Result<Output>) {
         let message = encode(&ToolResult::new(self.id.clone(), outcome));
         if message.len() > MESSAGE_BYTES {

@@ -10,15 +10,14 @@ use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-pub use call::{Call, Hold, Ticket, checked, engine_errors};
 pub use frames::{frames_until, next_frame, off_main_thread, until, until_or};
+pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors};
 use futures_util::future::LocalBoxFuture;
 use godot_mcp_protocol::limits::QUEUED_CALLS;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Object, Result};
 pub use inbox::{Event, Inbox};
 
-use self::call::Responder;
 use crate::bridge::Client;
 
 pub type Work = LocalBoxFuture<'static, Result<Output>>;
@@ -196,6 +195,6 @@ impl Drop for Dispatcher {
     }
 }
 
-fn cancelled() -> Error {
+pub fn cancelled() -> Error {
     Error::new(Code::Cancelled, "The call was cancelled.")
 }

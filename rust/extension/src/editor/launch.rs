@@ -17,9 +17,12 @@ use crate::log::log;
 
 const BOOT: &str = "res://addons/godot_mcp/game_boot.gd";
 
-thread_local! {
-    /// The arguments of the game that a tool is starting right now.
-    static REQUESTED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+/// How a tool wants a game run.
+pub struct Options {
+    pub headless: bool,
+    pub lockstep: bool,
+    pub seed: Option<i64>,
+    pub user_arguments: Vec<String>,
 }
 
 pub fn play(scene: &str, headless: bool) {
@@ -28,20 +31,77 @@ pub fn play(scene: &str, headless: bool) {
     arguments.extend(headless.then(|| "--headless".to_owned()));
     REQUESTED.set(Some(arguments));
     quirks::play_with_arguments(scene, headless, agent_arguments);
+thread_local! {
+    /// The game that a tool is starting right now.
+    static REQUESTED: RefCell<Option<Options>> = const { RefCell::new(None) };
+    /// The games that run beside the editor's own, which knows nothing of them.
+    static ADDITIONAL: RefCell<Vec<i32>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn play(scene: &str, options: Options) {
+    REQUESTED.set(Some(options));
+    quirks::play_with_arguments(scene, agent_arguments);
     REQUESTED.take();
 }
 
-/// Readies the editor for a game that is about to start, and gives the arguments that it needs.
+/// Starts a game and leaves the others running, which the editor's Run command cannot.
+pub fn play_beside(scene: &str, options: Options) -> Option<u32> {
+    let place = ["--path".into(), engine::project_path(), "--scene".into(), scene.into()];
+    let arguments = place.into_iter().chain(prepare(Some(options)));
+    let pid = Os::singleton().create_instance(&arguments.map(|a| GString::from(&a)).collect());
+    ADDITIONAL.with_borrow_mut(|pids| pids.extend((pid > 0).then_some(pid)));
+    pid.try_into().ok()
+}
+
+pub fn stop_additional() {
+    let mut os = Os::singleton();
+    for pid in ADDITIONAL.take() {
+        if os.is_process_running(pid) {
+            os.kill(pid);
+        }
+    }
+}
+
+/// Ends one of the games.
+pub fn stop(pid: u32) {
+    ADDITIONAL.with_borrow_mut(|pids| pids.retain(|other| *other != pid as i32));
+    Os::singleton().kill(pid as i32);
+}
+
+/// Readies the editor for a game that replaces all others, and gives the arguments that it needs.
 pub fn agent_arguments() -> Vec<String> {
-    let Some(host) = host() else { return Vec::new() };
-    let requested = REQUESTED.take();
+    stop_additional();
     games().clear();
     log().forget(LogSource::Game);
+    prepare(REQUESTED.take())
+}
+
+fn prepare(options: Option<Options>) -> Vec<String> {
+    let Some(host) = host() else { return Vec::new() };
+    let launch = GameLaunch {
+        url: host.bridge.game_url().to_owned(),
+        owned: options.is_some(),
+        lockstep: options.as_ref().is_some_and(|options| options.lockstep),
+        seed: options.as_ref().and_then(|options| options.seed),
+        breakpoints: Vec::new(),
+    };
     // In the environment, since other users can read a command line.
-    let launch = GameLaunch { url: host.bridge.game_url().to_owned(), owned: requested.is_some() };
     Os::singleton().set_environment(GAME_VARIABLE, &encode(&launch));
-    let boot = boot_script().map(|script| ["--script".to_owned(), script]);
-    boot.into_iter().flatten().chain(requested.unwrap_or_default()).collect()
+    let mut arguments = boot_script().map_or(Vec::new(), |script| vec!["--script".into(), script]);
+    let Some(options) = options else { return arguments };
+    // An error would otherwise freeze the game in the debugger, where nobody is looking.
+    arguments.push("--ignore-error-breaks".into());
+    arguments.extend(options.headless.then(|| "--headless".into()));
+    if options.lockstep {
+        let ticks = engine::setting_text("physics/common/physics_ticks_per_second");
+        arguments.extend(["--fixed-fps".into(), ticks]);
+    }
+    if !options.user_arguments.is_empty() {
+        arguments.push("--".into());
+        // The engine turns these back, and 4.5 would split at a space.
+        arguments.extend(options.user_arguments.iter().map(|a| a.replace(' ', "%20")));
+    }
+    arguments
 }
 
 /// The script that brings the agent in. It becomes the main loop, so it must extend the project's.
@@ -57,7 +117,7 @@ pub fn boot_script() -> Option<String> {
     }
     let script = project().resolve(".godot/godot_mcp/game_boot.gd").ok()?;
     let source = format!(
-        "extends {main_loop}\nvar _mcp_agent: Object = preload({}).start_agent()\n",
+        "extends {main_loop}\nvar _mcp_agent: Object = preload({}).start_agent(self)\n",
         json!(BOOT)
     );
     disk::make_parents(script.absolute())

@@ -5,7 +5,7 @@ pub mod files;
 pub mod history;
 pub mod index;
 pub mod launch;
-mod pace;
+pub mod pace;
 pub mod quirks;
 pub mod resources;
 mod scene;
@@ -98,7 +98,11 @@ impl GodotMcpEditor {
     #[func]
     fn game_arguments(&self, arguments: PackedStringArray) -> PackedStringArray {
         let ours = launch::agent_arguments();
-        ours.iter().map(GString::from).chain(arguments.as_slice().iter().cloned()).collect()
+        // After `--` the engine takes every argument for the game's own.
+        let split = ours.iter().position(|argument| argument == "--").unwrap_or(ours.len());
+        let [engines, games] =
+            [&ours[..split], &ours[split..]].map(|a| a.iter().map(GString::from));
+        engines.chain(arguments.as_slice().iter().cloned()).chain(games).collect()
     }
 }
 

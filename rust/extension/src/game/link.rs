@@ -1,40 +1,53 @@
 //! The game's connection to its editor, on a thread of its own. Nothing in here touches Godot.
+//!
+//! The game dials out and listens nowhere, so only the editor that started it can call it.
 
 use std::io;
 use std::thread::JoinHandle;
 
 use futures_util::{SinkExt, StreamExt};
-use godot_mcp_protocol::wire::{GameLaunch, GameNotice, encode};
+use godot_mcp_protocol::wire::{GameLaunch, GameNotice, Request, encode};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_tungstenite::connect_async_with_config;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use crate::bridge::{socket_config, spawn_runtime};
+use crate::bridge::{Client, socket_config, spawn_runtime};
+use crate::dispatch::{Call, Event, Inbox};
 
 pub struct Link {
     sender: Sender,
     thread: Option<JoinHandle<()>>,
 }
 
-/// `None` ends the link.
+/// An empty message ends the link.
 #[derive(Clone)]
-pub struct Sender(UnboundedSender<Option<GameNotice>>);
+pub struct Sender(UnboundedSender<String>);
 
 impl Sender {
     /// Does nothing once the editor is gone.
     pub fn send(&self, notice: GameNotice) {
-        let _ = self.0.send(Some(notice));
+        let _ = self.0.send(encode(&notice));
     }
 }
 
 impl Link {
-    pub fn open(launch: GameLaunch) -> io::Result<Self> {
-        let (sender, notices) = unbounded_channel();
+    pub fn open(launch: GameLaunch, inbox: Inbox) -> io::Result<Self> {
+        let (sender, outgoing) = unbounded_channel();
+        let outbox = sender.clone();
         let run = async move {
+            let editor = Client::new();
+            let receive = |request| match request {
+                Request::ToolCall(call) => {
+                    inbox.send(Event::Call(Call::new(editor.clone(), call, outbox.clone())));
+                }
+                Request::Cancel { id } => inbox.send(Event::Cancel(editor.id, id)),
+                _ => {}
+            };
             // From this thread, since the main one may be stuck in a loop or at a breakpoint.
-            if relay(&launch.url, notices).await.is_err() && launch.owned {
+            if relay(&launch.url, outgoing, receive).await.is_err() && launch.owned {
                 end_process();
             }
+            inbox.send(Event::Left(editor.id));
         };
         Ok(Self { sender: Sender(sender), thread: Some(spawn_runtime("godot-mcp game", run)?) })
     }
@@ -42,12 +55,16 @@ impl Link {
     pub fn sender(&self) -> Sender {
         self.sender.clone()
     }
+
+    pub fn is_open(&self) -> bool {
+        !self.sender.0.is_closed()
+    }
 }
 
 impl Drop for Link {
     /// Waits until the last messages are out, since they often say why the game ends.
     fn drop(&mut self) {
-        let _ = self.sender.0.send(None);
+        let _ = self.sender.0.send(String::new());
         self.thread.take().map(JoinHandle::join);
     }
 }
@@ -55,19 +72,28 @@ impl Drop for Link {
 /// Fails if the editor goes away first.
 async fn relay(
     url: &str,
-    mut notices: UnboundedReceiver<Option<GameNotice>>,
+    mut outgoing: UnboundedReceiver<String>,
+    receive: impl Fn(Request),
 ) -> tungstenite::Result<()> {
     let (mut socket, _) = connect_async_with_config(url, Some(socket_config()), true).await?;
     loop {
         tokio::select! {
-            notice = notices.recv() => {
-                let Some(Some(notice)) = notice else { return socket.close(None).await };
-                socket.feed(Message::text(encode(&notice))).await?;
-                if notices.is_empty() {
+            text = outgoing.recv() => {
+                let Some(text) = text.filter(|text| !text.is_empty()) else {
+                    return socket.close(None).await;
+                };
+                socket.feed(Message::text(text)).await?;
+                if outgoing.is_empty() {
                     socket.flush().await?;
                 }
             }
-            message = socket.next() => drop(message.ok_or(tungstenite::Error::ConnectionClosed)??),
+            message = socket.next() => {
+                if let Message::Text(text) = message.ok_or(tungstenite::Error::ConnectionClosed)??
+                    && let Ok(request) = serde_json::from_str(&text)
+                {
+                    receive(request);
+                }
+            }
         }
     }
 }

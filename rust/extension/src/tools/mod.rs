@@ -10,6 +10,7 @@ mod node;
 mod play;
 mod project;
 mod properties;
+mod relay;
 mod scene;
 mod screenshot;
 mod script;

@@ -2,6 +2,7 @@
 
 mod declarations;
 mod expressions;
+pub mod clauses;
 mod mask;
 mod script;
 pub mod snippet;

@@ -48,3 +48,11 @@ impl<T> Register<T, place::Editor> for Handlers {
 impl<T> Register<T, place::Scene> for Handlers {
     fn register(&mut self) {}
 }
+
+impl<T> Register<T, place::Game> for Handlers {
+    fn register(&mut self) {}
+}
+
+impl<T> Register<T, place::Live> for Handlers {
+    fn register(&mut self) {}
+}

@@ -9,11 +9,11 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use schema::schema_of;
-pub use spec::{Effect, GodotVersion, Place, Register, Spec, Tool, place};
+pub use spec::{Effect, GAME_PID, GodotVersion, Place, Register, Spec, Tool, place};
 
 use crate::{Code, Error, Result};
 
-modules!(project, scene, node, script, editor, batch, analysis);
+modules!(project, scene, node, script, editor, runtime,  batch, analysis);
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.
 pub const CATEGORIES: [(&str, bool); 23] = [

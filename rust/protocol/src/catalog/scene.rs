@@ -68,19 +68,32 @@ tools! {
         pub scene_path: String,
     }
 
-    /// Save open edits and run a scene, replacing a running game. Replies after the first frame, or
-    /// with the error that stopped it. Read its output with get_error_log.
+    /// Save open edits and run a scene, replacing a running game. Replies once it takes calls, or
+    /// with the error that stopped it. In lockstep it waits for step_game, and the same seed and
+    /// input give the same result.
     #[tool("play_scene", "Play Scene", Editor, Acts, not_in_batch(), seconds(60))]
     pub struct PlayScene {
         /// A file or "main"; default the edited scene
         pub scene_path: Option<String>,
         /// No window; default true only in a headless editor
         pub headless: Option<bool>,
+        #[serde(default)]
+        pub mode: super::runtime::Mode,
+        /// For the global random functions; default 0 in lockstep
+        pub seed: Option<i64>,
+        /// For OS.get_cmdline_user_args()
+        #[serde(default)]
+        pub args: Vec<String>,
+        /// Run beside the games already running, as for multiplayer
+        #[serde(default)]
+        pub additional: bool,
     }
 
-    /// End the running game.
+    /// End the running games, or one of them.
     #[tool("stop_scene", "Stop Scene", Editor, Acts, not_in_batch())]
-    pub struct StopScene {}
+    pub struct StopScene {
+        pub game_pid: Option<u32>,
+    }
 
     /// Add an instance of a scene file under a node.
     #[tool("instantiate_scene", "Instantiate Scene", Scene, Edits)]

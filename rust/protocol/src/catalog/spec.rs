@@ -9,6 +9,9 @@ use serde::de::DeserializeOwned;
 use super::schema_of;
 use crate::{Code, Error, Json, Object, Result, json};
 
+/// The argument that chooses among several running games.
+pub const GAME_PID: &str = "game_pid";
+
 /// Major and minor.
 pub type GodotVersion = (u32, u32);
 
@@ -27,6 +30,8 @@ pub mod place {
     pub struct Project;
     pub struct Editor;
     pub struct Scene;
+    pub struct Game;
+    pub struct Live;
 }
 
 /// Where a tool runs, which decides what its handler may touch.
@@ -38,6 +43,16 @@ pub enum Place {
     Editor,
     /// As `Editor`, on one scene, which the optional `scene` argument names.
     Scene,
+    /// In the running game, which the optional `game_pid` argument chooses among several.
+    Game,
+    /// As `Game`, or in the editor when no game runs.
+    Live,
+}
+
+impl Place {
+    pub const fn is_game(self) -> bool {
+        matches!(self, Self::Game | Self::Live)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +80,8 @@ pub struct Spec {
     pub batchable: bool,
     /// Whether it reads the project's index, and so must be told of unsaved scenes.
     pub is_indexed: bool,
+    /// Whether it listens to a game for a while, so that its caller's later calls may pass it.
+    pub only_waits: bool,
     pub since: GodotVersion,
     pub before: GodotVersion,
     doc: &'static str,
@@ -88,8 +105,9 @@ impl Spec {
             title,
             place,
             effect,
-            batchable: !matches!(effect, Effect::RunsCode),
             is_indexed: false,
+            batchable: !matches!(effect, Effect::RunsCode) && !place.is_game(),
+            only_waits: false,
             since: (4, 5),
             before: (5, 0),
             doc,
@@ -125,6 +143,11 @@ impl Spec {
         self
     }
 
+    pub const fn waits(mut self) -> Self {
+        self.only_waits = true;
+        self
+    }
+
     pub fn description(&self) -> &'static str {
         self.doc.trim()
     }
@@ -142,6 +165,9 @@ impl Spec {
             let mut schema = (self.make_schema)();
             if self.place == Place::Scene {
                 schema["properties"]["scene"] = json!({"type": "string"});
+            }
+            if self.place.is_game() {
+                schema["properties"][GAME_PID] = json!({"type": "integer"});
             }
             schema
         })

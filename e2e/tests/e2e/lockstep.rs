@@ -1,0 +1,169 @@
+//! Stepping a game exactly, freezing it, and running several.
+
+use godot_mcp_e2e::Client;
+use godot_mcp_e2e::process::is_running;
+
+use crate::support::*;
+
+tests! {
+    shared: a_held_action_moves_exactly, until_and_watch_tell_what_happened,
+        a_bad_step_runs_nothing, errors_and_the_end_of_the_game_are_reported,
+        a_realtime_game_freezes_and_steps, several_games_keep_apart, calls_keep_their_order,
+        the_agent_outlives_scenes_and_pauses;
+    windowed: runs_repeat_with_and_without_a_window;
+}
+
+/// W5.
+fn a_held_action_moves_exactly(t: &Stage) {
+    t.yard(lockstep());
+    assert_has(&t.eval("[s.ticks, s.frames, s.get_node('Crate0').position.y]"), json!([0, 0, 300]));
+    let reply = t.step(json!({"frames": 60, "input": [{"action": "ui_right"}]}));
+    assert_has(&reply, json!({"frames": 60, "stopped": "frames", "frame": 60, "errors": null}));
+    assert_has(&t.eval("[s.ticks, s.frames, round(s.player.position.x)]"), json!([60, 60, 300]));
+    t.step(json!({"frames": 20, "input": [{"action": "ui_left", "at": 10, "frames": 3}]}));
+    assert_has(&t.eval("round(s.player.position.x)"), json!(285));
+    assert_eq!(t.eval("s.edges"), json!({"physics": 1, "process": 1, "released": 1}));
+    let state = json!({"mode": "lockstep", "frozen": true, "frame": 80, "seed": 0});
+    t.gives("get_game_state", json!({}), state);
+
+    t.ok("resume_game", json!({}));
+    t.wait_until("the game to run by itself", || t.eval("s.ticks > 85") == true);
+}
+
+fn until_and_watch_tell_what_happened(t: &Stage) {
+    t.yard(lockstep());
+    let reply = t.step(json!({
+        "until": "$Absent and $Absent.visible or $Player.position.x > 99",
+        "input": [{"action": "ui_right"}, {"key": "Enter", "at": 4, "frames": 1}],
+        "watch": ["score", "scored", "ticks", "$Absent.visible", "Input.is_key_pressed(4194309)"],
+    }));
+    assert_has(&reply, json!({"frames": 20, "stopped": "until", "until_met": true}));
+    let watch = json!({
+        "score": {"value": 5, "samples": [[0, 0], [5, 5]]},
+        "scored": {"count": 1, "emitted": [[5, [5, "player"]]]},
+        "ticks": {"value": 20, "min": 0, "max": 20, "changes": 20},
+        "Input.is_key_pressed(4194309)": {"samples": [[0, false], [5, true], [6, false]]},
+    });
+    assert_has(&reply["watch"], watch);
+    assert_holds(&reply["watch"]["$Absent.visible"]["error"], "visible");
+
+    let capped = t.step(json!({"until": "score > 5", "frames": 7}));
+    assert_has(&capped, json!({"frames": 7, "stopped": "frames", "until_met": false}));
+    assert_has(&t.eval("round(s.player.position.x)"), json!(100));
+}
+
+fn a_bad_step_runs_nothing(t: &Stage) {
+    t.err("step_game", json!({}), "no_game");
+    t.gives("get_game_state", json!({}), json!({"is_playing": false, "source": "editor"}));
+    t.yard(lockstep());
+    for (args, code) in [
+        (json!({"input": [{"action": "ui_rihgt"}]}), "not_found"),
+        (json!({"input": [{"key": "Hyper+Q"}]}), "invalid_argument"),
+        (json!({"input": [{"joy_axis": 200}]}), "invalid_argument"),
+        (json!({"until": "scoer > 1"}), "script_error"),
+        (json!({"watch": ["score >"]}), "compile_error"),
+        (json!({"frames": 100_001}), "too_large"),
+    ] {
+        t.err("step_game", args, code);
+    }
+    assert_eq!(t.eval("[s.ticks, s.heard]"), json!([0, []]));
+}
+
+fn errors_and_the_end_of_the_game_are_reported(t: &Stage) {
+    t.editor.expect_error("explode");
+    t.yard(lockstep());
+    let reply = t.step(json!({"frames": 3, "input": [{"action": "ui_end"}]}));
+    let place = json!({"file": "~/yard.gd", "line": yard_line("explode")});
+    assert_has(&reply, json!({"frames": 3, "errors": [place]}));
+    assert_holds(&reply["errors"][0]["stack"], "_physics_process");
+    assert_has(&t.step(json!({})), json!({"errors": null}));
+    let code = "print(1)\nget_tree().current_scene.hurt(null)";
+    let error = t.err("eval_in_game", json!({"code": code}), "script_error");
+    assert_has(&error, json!({"line": 2, "output": ["1"]}));
+
+    let code = "await get_tree().create_timer(0.49).timeout\n\
+                get_tree().create_timer(1).timeout.connect(get_tree().quit)";
+    t.gives("eval_in_game", json!({"code": code}), json!({"frames": 30}));
+    let reply = t.step(json!({"frames": 500, "watch": ["score"]}));
+    assert_has(&reply, json!({"stopped": "quit", "watch": {"score": {"value": 0}}}));
+}
+
+fn a_realtime_game_freezes_and_steps(t: &Stage) {
+    t.yard(json!({"args": ["--level", "two words"]}));
+    assert_eq!(t.eval("OS.get_cmdline_user_args()"), json!(["--level", "two words"]));
+    t.gives("pause_game", json!({}), json!({"paused": true}));
+    let ticks = t.eval("s.ticks").as_u64().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    t.step(json!({"frames": 10, "input": [{"action": "ui_right"}]}));
+    let state = t.eval("[s.ticks, round(s.player.position.x), get_tree().paused]");
+    assert_has(&state, json!([ticks + 10, 50, false]));
+    t.gives("resume_game", json!({}), json!({"paused": false}));
+    t.wait_until("the game to go on", || t.eval("s.ticks").as_u64() > Some(ticks + 12));
+    assert_eq!(t.eval("Engine.max_physics_steps_per_frame"), 8);
+}
+
+fn several_games_keep_apart(t: &Stage) {
+    let pids = [1, 2].map(|seed| {
+        let reply = t.yard(json!({"mode": "lockstep", "seed": seed, "additional": true}));
+        reply["game_pid"].as_u64().unwrap() as u32
+    });
+    assert_holds(t.err("step_game", json!({}), "invalid_argument"), &pids[1].to_string());
+    t.step(json!({"frames": 3, "game_pid": pids[0]}));
+    let mut server = t.editor.sandbox().server();
+    server.args(["--game-pid", &pids[1].to_string()]);
+    let second = Client::start(server, "second player").unwrap();
+    assert_has(&second.ok("step_game", json!({"frames": 5})), json!({"frame": 5}));
+    t.gives("get_game_state", json!({"game_pid": pids[0]}), json!({"frame": 3, "seed": 1}));
+
+    second.ok("stop_scene", json!({}));
+    assert!(!is_running(pids[1]));
+    second.err("step_game", json!({}), "no_game");
+    assert_has(&t.step(json!({})), json!({"frame": 4}));
+    let third = t.yard(json!({"additional": true}))["game_pid"].as_u64().unwrap() as u32;
+    t.ok("stop_scene", json!({}));
+    assert!(!is_running(pids[0]) && !is_running(third));
+}
+
+fn calls_keep_their_order(t: &Stage) {
+    t.yard(lockstep());
+    let step = || ("step_game", json!({"frames": 40}));
+    let calls = [step(), step(), ("play_scene", lockstep()), step(), step(), step()];
+    t.pipeline(calls.into_iter());
+    assert_eq!(t.eval("s.ticks"), 120);
+
+    let long =
+        t.client.send("step_game", json!({"frames": 100_000, "input": [{"action": "ui_left"}]}));
+    t.client.cancel(long);
+    t.step(json!({}));
+    assert_eq!(
+        t.eval("[s.ticks < 100000, Input.is_action_pressed('ui_left')]"),
+        json!([true, false])
+    );
+}
+
+/// H4.
+fn the_agent_outlives_scenes_and_pauses(t: &Stage) {
+    t.scene("Second", "~/second.tscn");
+    t.open("~/main.tscn");
+    t.yard(lockstep());
+    t.eval("get_tree().set('paused', true)");
+    assert_has(&t.step(json!({"frames": 5})), json!({"frames": 5, "tree_paused": true}));
+    assert_eq!(t.eval("s.ticks"), 0);
+    t.eval("get_tree().change_scene_to_file('~/second.tscn')");
+    let reply = t.step(json!({"until": "name == 'Second'"}));
+    assert_has(&reply, json!({"stopped": "until", "scene": "~/second.tscn"}));
+}
+
+fn runs_repeat_with_and_without_a_window(t: &Stage) {
+    let run = |seed: i64, headless: bool, pause: u64| {
+        t.yard(json!({"mode": "lockstep", "seed": seed, "headless": headless}));
+        for action in ["ui_right", "ui_left", "ui_right"] {
+            std::thread::sleep(std::time::Duration::from_millis(pause));
+            t.step(json!({"frames": 37, "input": [{"action": action, "at": 5}]}));
+        }
+        t.eval("[s.dice, s.frames, s.edges, s.heard, s.get_viewport_rect(), s.get_children().map(func(c): return c.transform)]")
+    };
+    let first = run(7, true, 0);
+    assert_eq!(run(7, false, 150), first);
+    assert_ne!(run(8, true, 0)[0], first[0]);
+}

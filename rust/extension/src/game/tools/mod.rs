@@ -1,0 +1,115 @@
+//! The handlers of the tools that run in the game, and the one path by which they are called.
+
+mod code;
+mod time;
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use futures_util::future::LocalBoxFuture;
+use godot_mcp_protocol::catalog::editor::LogSource;
+use godot_mcp_protocol::catalog::{self, Register, Tool, place};
+use godot_mcp_protocol::log::Record;
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::wire::{Image, Output};
+use godot_mcp_protocol::{Json, Object, Result, args};
+
+use super::{World, clock, journal};
+use crate::dispatch::{Hold, Ticket, Work, checked};
+use crate::log::{log, problems_since};
+
+/// What a game tool's handler may add to its reply.
+struct Cx {
+    images: Vec<Image>,
+}
+
+/// Implemented by the parameter struct of each tool whose place is `Game`.
+trait GameTool: Tool {
+    /// Whether a replay of the session's input alone would miss what this call did.
+    const INTERVENES: bool = false;
+
+    async fn run(self, cx: &mut Cx) -> Result<Json>;
+}
+
+/// Implemented by the parameter struct of each tool whose place is `Live`.
+pub trait LiveTool: Tool {
+    fn read(self, world: &World) -> Result<Json>;
+}
+
+type Handler = for<'a> fn(&'a mut Cx, Object) -> LocalBoxFuture<'a, Result<Json>>;
+
+#[derive(Default)]
+struct Handlers(HashMap<&'static str, Handler>);
+
+impl<T: GameTool> Register<T, place::Game> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |cx, args| {
+            if T::INTERVENES {
+                journal::note_call(T::spec().name, &args);
+            }
+            Box::pin(async { args::parse::<T>(args)?.run(cx).await })
+        });
+    }
+}
+
+impl<T: LiveTool> Register<T, place::Live> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |_, args| {
+            Box::pin(async {
+                Ok(args::parse::<T>(args)?.read(&World::game())?.with("source", "game"))
+            })
+        });
+    }
+}
+
+impl<T> Register<T, place::Project> for Handlers {
+    fn register(&mut self) {}
+}
+
+impl<T> Register<T, place::Editor> for Handlers {
+    fn register(&mut self) {}
+}
+
+impl<T> Register<T, place::Scene> for Handlers {
+    fn register(&mut self) {}
+}
+
+/// Runs one call from the editor.
+pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
+    static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
+        let mut handlers = Handlers::default();
+        catalog::register(&mut handlers);
+        handlers
+    });
+    Box::pin(async move {
+        let (spec, args) = checked(&tool, args)?;
+        clock::note_call();
+        if spec.only_waits {
+            ticket.release(Hold::Nobody);
+        }
+        let mut cx = Cx { images: Vec::new() };
+        let limit = spec.time_limit(&args);
+        let outcome = ticket.guard(limit, HANDLERS.0[spec.name](&mut cx, args)).await;
+        let errors = take_errors();
+        let mut reply = match outcome {
+            Ok(reply) => reply.with("engine_errors", errors),
+            Err(error) if errors.is_empty() => return Err(error),
+            Err(error) => return Err(error.detail("engine_errors", errors)),
+        };
+        if let Some(fields) = reply.as_object_mut().filter(|_| !spec.is_read_only()) {
+            fields.shift_insert(0, "success".into(), true.into());
+        }
+        Ok(Output::new(&reply, cx.images))
+    })
+}
+
+/// The game's errors and warnings that no reply has held yet.
+pub fn take_errors() -> Vec<Json> {
+    const SHOWN: usize = 10;
+    thread_local!(static REPORTED: Cell<u64> = const { Cell::new(0) });
+    let cursor = log().cursor();
+    let mut problems = problems_since(REPORTED.replace(cursor), LogSource::Game);
+    problems.sort_by_key(|record| record.entry.level() != "error");
+    problems.iter().take(SHOWN).map(Record::to_json).collect()
+}

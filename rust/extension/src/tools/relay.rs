@@ -1,0 +1,46 @@
+//! Passes calls on to a game, when the bridge could not send them there by itself.
+
+use godot_mcp_protocol::catalog::{GAME_PID, Register, Spec, Tool, place};
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
+
+use super::Handlers;
+use crate::bridge::games;
+use crate::dispatch::Hold;
+use crate::editor::Cx;
+use crate::game::{LiveTool, World};
+
+impl<T: Tool> Register<T, place::Game> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |cx, args| Box::pin(pass_on(cx, T::spec(), args)));
+    }
+}
+
+impl<T: LiveTool> Register<T, place::Live> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |cx, args| {
+            Box::pin(async move {
+                if args.contains_key(GAME_PID) || !games::running().is_empty() {
+                    return pass_on(cx, T::spec(), args).await;
+                }
+                let world = World::edited(cx.view().await.map(|scene| scene.root));
+                Ok(args::parse::<T>(args)?.read(&world)?.with("source", "editor"))
+            })
+        });
+    }
+}
+
+async fn pass_on(cx: &mut Cx, spec: &Spec, args: Object) -> Result<Json> {
+    cx.release(if spec.only_waits { Hold::Nobody } else { Hold::Caller });
+    call_game(cx, games::choose(games::named_in(&args))?, spec, args).await
+}
+
+/// The game's reply. Its pictures become the call's.
+pub(super) async fn call_game(cx: &mut Cx, pid: u32, spec: &Spec, args: Object) -> Result<Json> {
+    let output = games::call(pid, spec.name, args).await?;
+    cx.images.extend(output.images);
+    serde_json::from_str(output.json.get()).map_err(|error| {
+        Error::new(Code::TooLarge, format!("The game's reply cannot be read: {error}."))
+            .hint("Ask for a part of it.")
+    })
+}
