@@ -146,7 +146,7 @@ fn the_agent_outlives_scenes_and_pauses(t: &Stage) {
     t.scene("Second", "~/second.tscn");
     t.open("~/main.tscn");
     t.yard(lockstep());
-    t.eval("get_tree().set('paused', true)");
+    t.ok("eval_in_game", json!({"code": "get_tree().paused = true"}));
     assert_has(&t.step(json!({"frames": 5})), json!({"frames": 5, "tree_paused": true}));
     assert_eq!(t.eval("s.ticks"), 0);
     t.eval("get_tree().change_scene_to_file('~/second.tscn')");

@@ -10,8 +10,8 @@ use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-pub use frames::{frames_until, next_frame, off_main_thread, until, until_or};
 pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors};
+pub use frames::{frames_until, next_frame, off_main_thread, until, until_or};
 use futures_util::future::LocalBoxFuture;
 use godot_mcp_protocol::limits::QUEUED_CALLS;
 use godot_mcp_protocol::wire::Output;

@@ -25,15 +25,10 @@ pub struct Options {
     pub user_arguments: Vec<String>,
 }
 
-pub fn play(scene: &str, headless: bool) {
-    // An error would otherwise freeze the game in the debugger, where nobody is looking.
-    let mut arguments = vec!["--ignore-error-breaks".to_owned()];
-    arguments.extend(headless.then(|| "--headless".to_owned()));
-    REQUESTED.set(Some(arguments));
-    quirks::play_with_arguments(scene, headless, agent_arguments);
 thread_local! {
     /// The game that a tool is starting right now.
     static REQUESTED: RefCell<Option<Options>> = const { RefCell::new(None) };
+    static UNEMBEDDED: RefCell<Option<quirks::Unembedded>> = const { RefCell::new(None) };
     /// The games that run beside the editor's own, which knows nothing of them.
     static ADDITIONAL: RefCell<Vec<i32>> = const { RefCell::new(Vec::new()) };
 }
@@ -42,6 +37,7 @@ pub fn play(scene: &str, options: Options) {
     REQUESTED.set(Some(options));
     quirks::play_with_arguments(scene, agent_arguments);
     REQUESTED.take();
+    UNEMBEDDED.take();
 }
 
 /// Starts a game and leaves the others running, which the editor's Run command cannot.
@@ -73,7 +69,11 @@ pub fn agent_arguments() -> Vec<String> {
     stop_additional();
     games().clear();
     log().forget(LogSource::Game);
-    prepare(REQUESTED.take())
+    let options = REQUESTED.take();
+    // Not sooner, since the editor may save the project's settings before it asks for arguments.
+    let needs_own_size = options.as_ref().is_some_and(|o| o.lockstep || o.headless);
+    UNEMBEDDED.set((needs_own_size && !engine::is_headless()).then(quirks::Unembedded::new));
+    prepare(options)
 }
 
 fn prepare(options: Option<Options>) -> Vec<String> {

@@ -158,12 +158,9 @@ pub fn duplicate_as_editor(node: &Gd<Node>) -> Option<Gd<Node>> {
 
 /// Plays a scene with the agent's arguments. 4.5 has no `_run_scene` to ask for them, so there
 /// they go into the project's run arguments, in memory and for this one launch.
-/// So does `--headless`: only there does it keep the editor from embedding the game in a window.
-pub fn play_with_arguments(scene: &str, headless: bool, arguments: impl FnOnce() -> Vec<String>) {
+pub fn play_with_arguments(scene: &str, arguments: impl FnOnce() -> Vec<String>) {
     const SETTING: &str = "editor/run/main_run_args";
-    let mut arguments = if engine::version() >= (4, 6) { Vec::new() } else { arguments() };
-    arguments.extend((headless && !engine::is_headless()).then(|| "--headless".to_owned()));
-    if arguments.is_empty() {
+    if engine::version() >= (4, 6) {
         return interface().play_custom_scene(scene);
     }
     let set = |value: &str| {
@@ -173,7 +170,28 @@ pub fn play_with_arguments(scene: &str, headless: bool, arguments: impl FnOnce()
         settings.emit_signal("settings_changed", &[]);
     };
     let own = engine::setting_text(SETTING);
-    set(&format!("{} {own}", arguments.join(" ")));
+    set(&format!("{} {own}", arguments().join(" ")));
     interface().play_custom_scene(scene);
     set(&own);
+}
+
+/// While this lives, a game that starts keeps its own window. The Game tab would shrink it to fit
+/// and override `--headless`, but embeds nothing if the project's window starts minimised.
+pub struct Unembedded(Variant);
+
+impl Unembedded {
+    const SETTING: &str = "display/window/size/mode";
+
+    pub fn new() -> Self {
+        let mut settings = ProjectSettings::singleton();
+        let own = settings.get_setting(Self::SETTING);
+        settings.set_setting(Self::SETTING, &godot::classes::window::Mode::MINIMIZED.to_variant());
+        Self(own)
+    }
+}
+
+impl Drop for Unembedded {
+    fn drop(&mut self) {
+        ProjectSettings::singleton().set_setting(Self::SETTING, &self.0);
+    }
 }

@@ -1,8 +1,8 @@
 //! GDScript as text.
 
+pub mod clauses;
 mod declarations;
 mod expressions;
-pub mod clauses;
 mod mask;
 mod script;
 pub mod snippet;

@@ -13,7 +13,7 @@ pub use spec::{Effect, GAME_PID, GodotVersion, Place, Register, Spec, Tool, plac
 
 use crate::{Code, Error, Result};
 
-modules!(project, scene, node, script, editor, runtime,  batch, analysis);
+modules!(project, scene, node, script, editor, runtime, batch, analysis);
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.
 pub const CATEGORIES: [(&str, bool); 23] = [
