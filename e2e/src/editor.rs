@@ -28,6 +28,7 @@ tree.create_timer(0.1).timeout.connect(close)";
 #[derive(Clone, Default)]
 pub struct Launch {
     windowed: bool,
+    on_desktop: bool,
     has_user: bool,
     without_bridge: bool,
     settings: Vec<(String, Json)>,
@@ -42,6 +43,11 @@ impl Launch {
     /// On Linux, in an Xvfb of its own.
     pub fn windowed() -> Self {
         Self { windowed: true, ..Self::default() }
+    }
+
+    /// In a window on the user's own display.
+    pub fn on_desktop() -> Self {
+        Self { on_desktop: true, ..Self::windowed() }
     }
 
     /// An editor setting, such as `interface/editor/editor_language`. It holds from then on.
@@ -79,11 +85,17 @@ impl Launch {
         let [debugger, lsp, dap] = free_ports()?;
         command.args(["--debug-server", &format!("tcp://127.0.0.1:{debugger}")]);
         command.args(["--lsp-port", &lsp.to_string(), "--dap-port", &dap.to_string()]);
-        let display = (self.windowed && cfg!(target_os = "linux")).then(Display::start);
-        let display = display.transpose()?;
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        let is_virtual = self.windowed && !self.on_desktop && cfg!(target_os = "linux");
+        let display = is_virtual.then(Display::start).transpose()?;
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"] {
+            match std::env::var_os(name).filter(|_| self.on_desktop) {
+                Some(own) => command.env(name, own),
+                None => command.env_remove(name),
+            };
+        }
         command.envs(display.iter().map(|display| ("DISPLAY", &display.name)));
         if self.windowed {
+            seed_script_docs(sandbox)?;
             command.args(["--rendering-driver", "opengl3", "--audio-driver", "Dummy"]);
         } else {
             command.arg("--headless");
@@ -114,6 +126,23 @@ impl Launch {
         // A later Godot that has no settings of its own takes those of the oldest one supported.
         sandbox::write(&sandbox.home().join(folder).join("editor_settings-4.5.tres"), text)
     }
+}
+
+/// Without this cache a windowed editor starts a thread that can be joined before it is stored,
+/// which aborts Godot 4.6 now and then on a busy machine.
+fn seed_script_docs(sandbox: &Sandbox) -> Result<()> {
+    const SOURCE: &str = "extends SceneTree
+func _init() -> void:
+\tvar cache: Resource = Resource.new()
+\tcache.set_meta('classes', [])
+\tDirAccess.make_dir_recursive_absolute('res://.godot/editor')
+\tquit(ResourceSaver.save(cache, 'res://.godot/editor/editor_script_doc_cache.res'))
+";
+    let script = sandbox.home().join("seed_script_docs.gd");
+    sandbox::write(&script, SOURCE)?;
+    let ran = sandbox.godot()?.args(["--headless", "--script"]).arg(script).output()?;
+    ensure!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    Ok(())
 }
 
 fn free_ports() -> Result<[u16; 3]> {

@@ -4,6 +4,7 @@ mod filter;
 pub mod link;
 pub mod mcp;
 mod project;
+mod rate;
 mod session;
 pub mod setup;
 mod status;

@@ -9,11 +9,13 @@ use godot_mcp_protocol::{Code, Error, Object, Result, args, limits};
 
 use crate::filter::Filter;
 use crate::link::{Link, Target};
+use crate::rate::RateLimit;
 use crate::{project, status};
 
 pub struct Session {
     link: Link,
     filter: Filter,
+    rate: RateLimit,
     /// What is wrong with the environment variables.
     mistakes: Vec<String>,
     game_pid: Option<u32>,
@@ -23,11 +25,12 @@ impl Session {
     /// Needs a tokio runtime.
     pub fn new(target: Target) -> Self {
         let filter = Filter::from_environment();
-        let mistakes = [filter.typos.clone(), Target::environment_mistakes()].concat();
+        let mut mistakes = [filter.typos.clone(), Target::environment_mistakes()].concat();
+        let rate = RateLimit::from_environment(&mut mistakes);
         for mistake in &mistakes {
             tracing::warn!("{mistake}");
         }
-        Self { link: Link::new(target), filter, mistakes, game_pid: None }
+        Self { link: Link::new(target), filter, rate, mistakes, game_pid: None }
     }
 
     /// Sends the calls that name no game to this one.
@@ -39,6 +42,10 @@ impl Session {
         &self.link
     }
 
+    pub fn is_read_only(&self) -> bool {
+        self.filter.is_read_only
+    }
+
     pub fn tools(&self) -> impl Iterator<Item = &'static Spec> {
         catalog::all().filter(|spec| self.filter.offers(spec))
     }
@@ -47,6 +54,7 @@ impl Session {
     pub async fn call(&self, name: &str, args: Object) -> Result<Output> {
         let spec = catalog::find(name)?;
         self.filter.check(spec)?;
+self.rate.admit()?;
         let mut args = args::repair(spec.schema(), args)?;
         if let Some(pid) =
             self.game_pid.filter(|_| spec.schema()["properties"][GAME_PID].is_object())
@@ -57,7 +65,7 @@ impl Session {
 
         let offline_args = (spec.place == Place::Project).then(|| args.clone());
         let is_status = spec.name == GetStatus::spec().name;
-        // A long wait is itself the status: the editor is busy or frozen.
+        // The bridge ends both waits itself and says why. This is for an editor that is frozen whole.
         let queue_wait = if is_status { Duration::ZERO } else { limits::QUEUE_WAIT };
         let time_limit = spec.time_limit(&args) + queue_wait;
         let outcome = self.link.call(spec.name, args, time_limit).await;

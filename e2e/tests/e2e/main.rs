@@ -15,17 +15,20 @@ macro_rules! areas {
     ($($area:ident),+) => { [$($area::tests()),+].into_iter().flatten().collect::<Vec<Trial>>() };
 }
 
+mod backups;
 mod batch;
 mod bridge;
 mod editor;
 mod files;
 mod game;
+mod guards;
 mod history;
 mod index;
 mod instances;
 mod lifecycle;
 mod lockstep;
 mod nodes;
+mod outside;
 mod project;
 mod resources;
 mod scenes;
@@ -43,7 +46,7 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
         project, files, scenes, nodes, instances, values, scripts, snippets, editor, history,
-        lockstep, resources, batch, game, bridge, lifecycle, window, index
+        lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle, window, index
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

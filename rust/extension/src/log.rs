@@ -17,6 +17,8 @@ thread_local! {
     static SINK: RefCell<Option<Sink>> = const { RefCell::new(None) };
 }
 
+pub const STACK_OVERFLOW: &str = "Stack overflow. Check for endless recursion.";
+
 type Sink = Box<dyn Fn(Entry)>;
 
 /// Shared with the bridge, which adds the games' messages.
@@ -147,6 +149,11 @@ fn parse(message: &AnyArray) -> Entry {
     let kind = serde_json::from_value(message.at(0).to_string().into()).unwrap_or(Kind::Error);
     let mut text = message.at(1).to_string();
     text.truncate(text.strip_suffix('\n').unwrap_or(&text).floor_char_boundary(LOG_MESSAGE_BYTES));
+    // The engine's own message about it is lost, as the logger is a script with no stack left.
+    if text.starts_with("Stack underflow!") {
+        let message = STACK_OVERFLOW.to_owned();
+        return Entry { kind: Kind::Script, message, file: String::new(), line: 0, stack };
+    }
     let (mut file, mut line) = (message.at(2).to_string(), line(message.at(3)));
     // The script that called into the engine matters more than the engine's own source line.
     if let Some(caller) = stack.first().filter(|_| !matches!(kind, Kind::Script | Kind::Shader)) {

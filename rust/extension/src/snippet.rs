@@ -129,6 +129,10 @@ impl Run {
             .hint("It was stopped; what it had done stays done. Raise timeout if it needs longer.")
         };
         let error = match (self.abort(), self.result.take()) {
+            (None, _) if self.heard.iter().any(|entry| entry.message == log::STACK_OVERFLOW) => {
+                Error::new(Code::ScriptError, log::STACK_OVERFLOW)
+                    .hint("What ran before it stays done.")
+            }
             (None, Some(result)) => {
                 let mut reply = json!({"result": null, "output": output});
                 reply["result"] = encode(&result);

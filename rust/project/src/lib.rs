@@ -1,5 +1,6 @@
 //! A Godot project as files on disk. Knows nothing of the engine, so its tests take milliseconds.
 
+pub mod backups;
 pub mod config;
 pub mod disk;
 pub mod document;
@@ -11,5 +12,6 @@ pub mod span;
 pub mod text;
 pub mod tools;
 mod walk;
+pub mod watch;
 
 pub use paths::{Project, ResPath};

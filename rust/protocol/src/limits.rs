@@ -21,6 +21,11 @@ pub const CLIENTS: usize = 128;
 pub const LOG_ENTRIES: usize = 5_000;
 pub const LOG_MESSAGE_BYTES: usize = 8_000;
 pub const HANDSHAKE: Duration = Duration::from_secs(10);
+/// What one project's backups may take up before the oldest go.
+pub const BACKUP_BYTES: u64 = 512 * 1024 * 1024;
+pub const BACKUP_FILES: usize = 20_000;
+/// How long `get_status` waits for the main thread before the bridge says what holds it up.
+pub const STATUS_WAIT: Duration = Duration::from_secs(1);
 /// Added to a tool's time limit for the wait behind other calls.
 pub const QUEUE_WAIT: Duration = Duration::from_secs(30);
 /// Physics ticks in one step of a game.

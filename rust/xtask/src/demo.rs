@@ -45,11 +45,8 @@ pub fn run() -> Result<()> {
     println!("Created a project and installed the addon with `godot-mcp setup`.");
 
     let has_window = host::has_display();
-    if has_window {
-        host::require_xvfb()?;
-    }
     let editor =
-        if has_window { Launch::windowed() } else { Launch::headless() }.start(&sandbox)?;
+        if has_window { Launch::on_desktop() } else { Launch::headless() }.start(&sandbox)?;
     let demo = Demo { client: sandbox.client("demo")?, editor };
     let mode = if has_window { "in a window" } else { "headless" };
     println!("Started Godot {} {mode}, and connected over MCP.", godot.version);

@@ -47,7 +47,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.session.tools().map(listing).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.session.tools().map(|spec| listing(spec, self.session.is_read_only())).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -90,9 +92,10 @@ impl Server {
     }
 }
 
-fn listing(spec: &'static Spec) -> Tool {
+fn listing(spec: &'static Spec, is_read_only: bool) -> Tool {
     let schema = spec.schema().as_object().cloned().unwrap_or_default();
-    let hints =
-        ToolAnnotations::new().read_only(spec.is_read_only()).destructive(spec.is_destructive());
+    let hints = ToolAnnotations::new()
+        .read_only(is_read_only || spec.is_read_only())
+        .destructive(!is_read_only && spec.is_destructive());
     Tool::new(spec.name, spec.description(), schema).with_title(spec.title).with_annotations(hints)
 }

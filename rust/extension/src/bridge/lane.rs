@@ -11,7 +11,7 @@ use godot_mcp_protocol::wire::{Output, ToolCall};
 use godot_mcp_protocol::{Code, Error, Result, catalog};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Client, games};
+use super::{Client, games, overdue};
 use crate::dispatch::{Call, Event, Inbox, Responder, cancelled};
 
 pub(super) struct Lane<'a> {
@@ -66,7 +66,8 @@ impl<'a> Lane<'a> {
             && let Some(call) = self.backlog.pop_front()
         {
             let Some((pid, limit)) = self.direct_route(&call) else {
-                let call = Call::new(self.client.clone(), call, self.outbox.clone());
+                let mut call = Call::new(self.client.clone(), call, self.outbox.clone());
+                overdue::watch(&mut call);
                 self.inbox.send(Event::Call(call));
                 continue;
             };

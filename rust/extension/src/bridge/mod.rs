@@ -1,9 +1,11 @@
 //! The WebSocket listener, on a thread of its own. Nothing in here touches Godot.
 
 mod accept;
+pub mod activity;
 mod client;
 pub mod games;
 mod lane;
+mod overdue;
 
 use std::io;
 use std::net::TcpListener;

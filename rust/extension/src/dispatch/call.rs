@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,8 @@ use godot_mcp_protocol::log::Record;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::{Output, ToolCall, ToolResult, encode};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{UnboundedSender, WeakUnboundedSender};
+use tokio::sync::oneshot;
 
 use super::frames;
 use crate::bridge::Client;
@@ -28,6 +30,27 @@ pub struct Call {
     pub(super) tool: String,
     pub(super) args: Object,
     pub(super) responder: Responder,
+    /// Set by whoever takes the call: the main thread to run it, or the bridge to turn it away.
+    taken: Arc<AtomicBool>,
+    /// Dropped with the call, which ends the wait of its [`Claim`].
+    waiting: Option<oneshot::Sender<()>>,
+}
+
+/// The bridge's right to answer a call that has waited too long.
+pub struct Claim {
+    taken: Arc<AtomicBool>,
+    waiting: oneshot::Receiver<()>,
+    id: String,
+    outbox: WeakUnboundedSender<String>,
+}
+
+impl Claim {
+    /// The call's responder, if it is still queued after `wait`. Then it never runs.
+    pub async fn after(self, wait: Duration) -> Option<Responder> {
+        let is_overdue = tokio::time::timeout(wait, self.waiting).await.is_err();
+        let is_ours = is_overdue && !self.taken.swap(true, Ordering::AcqRel);
+        Some(Responder::new(self.id, self.outbox.upgrade().filter(|_| is_ours)?))
+    }
 }
 
 impl Call {
@@ -37,7 +60,25 @@ impl Call {
             tool: call.tool,
             args: call.args,
             responder: Responder::new(call.id, outbox),
+taken: Arc::default(),
+waiting: None,
         }
+    }
+
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    pub fn claim(&mut self) -> Claim {
+        let (sender, waiting) = oneshot::channel();
+        self.waiting = Some(sender);
+        let Responder { id, outbox } = &self.responder;
+        Claim { taken: self.taken.clone(), waiting, id: id.clone(), outbox: outbox.downgrade() }
+    }
+
+    /// False if the bridge has answered it already.
+    pub(super) fn take(&self) -> bool {
+        !self.taken.swap(true, Ordering::AcqRel)
     }
 }
 

@@ -94,7 +94,7 @@ impl Dispatcher {
         is_free
     }
 
-    fn is_held(&self) -> bool {
+    pub fn is_held(&self) -> bool {
         self.tasks.iter().any(|task| task.ticket.hold() == Hold::Everyone)
     }
 
@@ -155,9 +155,12 @@ impl Dispatcher {
             return false;
         }
         let mut queue = self.queues.remove(next).expect("found just above");
-        let Call { client, tool, args, responder } =
-            queue.pop_front().expect("queues are never empty");
+        let call = queue.pop_front().expect("queues are never empty");
         self.queues.extend((!queue.is_empty()).then_some(queue));
+        if !call.take() {
+            return true;
+        }
+        let Call { client, tool, args, responder, .. } = call;
         let ticket = Ticket::new(client);
         let work = (self.runner)(ticket.clone(), tool, args);
         self.tasks.push(Task { work, ticket, responder: Some(responder) });

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use godot::classes::ResourceSaver;
 use godot::classes::resource_saver::SaverFlags;
 use godot::prelude::*;
+use godot_mcp_project::backups::Reason;
 use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::{Error, Result};
 
 use super::{Change, Edit, not_editable, settle};
-use crate::editor::{files, resources, settings};
+use crate::editor::{backups, files, outside, resources, settings};
 use crate::log;
 
 /// They give a file its identity, and the editor deletes them along with it.
@@ -42,6 +43,7 @@ impl Contents {
     fn exchange(&mut self) -> io::Result<()> {
         let file = self.path.absolute();
         let current = disk::read(file)?;
+        self.back_up(current.as_deref(), self.other.is_some())?;
         if let Some(bytes) = &self.other {
             self.folders.extend(disk::make_parents(file)?);
             disk::write(file, bytes).inspect_err(|_| remove_empty(&mut self.folders))?;
@@ -54,6 +56,11 @@ impl Contents {
         }
         self.other = current;
         Ok(())
+    }
+
+    fn back_up(&self, current: Option<&[u8]>, stays: bool) -> io::Result<()> {
+        let reason = if stays { Reason::Overwritten } else { Reason::Deleted };
+        current.map(|bytes| backups::keep(self.path.as_str(), reason, bytes)).transpose().map(drop)
     }
 
     fn keep_sidecars(&mut self) -> io::Result<()> {
@@ -70,6 +77,7 @@ impl Contents {
         } else {
             files::refresh(&self.path);
         }
+        outside::note_known(&self.path);
         settle::file_changed(&self.path);
         if !self.path.exists() {
             remove_empty(&mut self.folders);
@@ -116,6 +124,7 @@ impl Edit {
     fn change_file(
         &mut self,
         path: &ResPath,
+        stays: bool,
         is_from_cache: bool,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
@@ -124,6 +133,7 @@ impl Edit {
             let mut contents = Contents::new(path, disk::read(path.absolute())?);
             disk::check_writable(path.absolute())?;
             contents.is_from_cache = is_from_cache;
+            contents.back_up(contents.other.as_deref(), stays)?;
             contents.keep_sidecars()?;
             contents.folders = disk::make_parents(path.absolute())?;
             Ok(contents)
@@ -144,7 +154,7 @@ impl Edit {
         // Parts learn which file they are in, as when the editor saves.
         let flags =
             if is_from_cache { SaverFlags::REPLACE_SUBRESOURCE_PATHS } else { SaverFlags::NONE };
-        self.change_file(path, is_from_cache, || {
+        self.change_file(path, true, is_from_cache, || {
             let (status, problems) = log::capture(|| {
                 ResourceSaver::singleton().save_ex(resource).path(path.as_str()).flags(flags).done()
             });
@@ -158,7 +168,7 @@ impl Edit {
 
     /// Moves a file to the system's trash, so that it outlives the undo history.
     pub fn trash_file(&mut self, path: &ResPath) -> Result<()> {
-        self.change_file(path, false, || {
+        self.change_file(path, false, false, || {
             let failed = |cause| {
                 Error::io(format!("move {path} to the trash"), cause).hint("Delete it by hand.")
             };

@@ -39,6 +39,13 @@ impl Change for Placement {
             .parent
             .scene()?;
         if let Some((place, parent)) = self.here.as_ref().zip(from.as_ref()) {
+            // A tool script has freed it, which leaves nothing to remove and nothing to put back.
+            if to.is_none()
+                && !self.node.is_instance_valid()
+                && child(parent, &place.name).is_none()
+            {
+                return Ok(());
+            }
             self.node = child(parent, &place.name)
                 .ok_or_else(|| displaced(parent, &place.name, "no longer has"))?;
         }

@@ -11,7 +11,7 @@ use godot_mcp_protocol::{Code, Error, Result};
 
 use super::{Change, settle};
 use crate::bridge::Client;
-use crate::editor::{files, history, interface, tabs};
+use crate::editor::{backups, files, history, interface, tabs};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -101,7 +101,12 @@ impl Step {
             manager.commit_action_ex().execute(false).done();
             history::note(manager.get_object_history_id(&context), true);
         });
-        settle::scenes_changed(step.other_scenes());
+        step.announce();
+    }
+
+    fn announce(&self) {
+        settle::scenes_changed(self.other_scenes());
+        self.scenes.iter().for_each(|scene| backups::note_edited(scene));
     }
 
     /// Refuses if going in `direction` would overwrite later work.
@@ -158,7 +163,7 @@ impl Step {
             .borrow_mut()
             .iter_mut()
             .for_each(|(file, left_as)| *left_as = Fingerprint::of(file.absolute()));
-        settle::scenes_changed(self.other_scenes());
+        self.announce();
         failure.map_or(Ok(()), |(_, error)| Err(error))
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{EditorFileSystem, ResourceLoader};
 use godot::prelude::*;
+use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
@@ -73,7 +74,7 @@ pub fn update_index(path: &ResPath) {
     }
 }
 
-fn is_indexed(path: &ResPath) -> bool {
+pub fn is_indexed(path: &ResPath) -> bool {
     let mut folders =
         path.absolute().ancestors().skip(1).take_while(|folder| *folder != project().root());
     !path.as_str().contains("/.") && !folders.any(|folder| folder.join(".gdignore").exists())
@@ -115,6 +116,21 @@ pub fn prepare_to_load(path: &ResPath) {
     }
     if TO_IMPORT.with_borrow(|files| files.contains(path)) {
         import_now();
+    }
+}
+
+/// Imports those of `changed` that need it. The editor may have done some of them already.
+pub async fn import_changed(changed: &[&ResPath]) {
+    let modified = |path: &ResPath| Stamp::of(path.absolute()).map(|stamp| stamp.modified);
+    let assets = changed.iter().copied().filter(|path| needs_import(path));
+    let (stale, unsure): (Vec<_>, Vec<_>) =
+        assets.partition(|path| modified(&path.sidecar(".import")) < modified(path));
+    TO_IMPORT.with_borrow_mut(|files| files.extend(stale.into_iter().cloned()));
+    import_pending().await;
+    // A checkout writes an asset and its `.import` alike. A scan compares their contents.
+    if !unsure.is_empty() {
+        file_system().scan_sources();
+        frames_until(|| !is_scanning()).await;
     }
 }
 

@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use godot::classes::{PackedScene, ResourceLoader, ResourceSaver};
+use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::index::{EditorView, Texts};
 use godot_mcp_project::{Project, ResPath};
-use godot_mcp_protocol::{Code, Error, Result};
+use godot_mcp_protocol::Result;
 
-use super::{Cx, Scene, tabs};
+use super::scene::scene_text;
+use super::{Cx, tabs};
 use crate::dispatch::{next_frame, off_main_thread};
 use crate::engine::project;
 use crate::log;
@@ -28,30 +29,11 @@ pub async fn seen(cx: &Cx) -> Result<Project> {
     let (marked, mut unsaved) = (tabs::unsaved(), Texts::new());
     for scene in tabs::all().into_iter().filter(|scene| !scene.path.is_empty()) {
         if cx.edit.has_changed(&scene) || marked.iter().any(|other| other.path == scene.path) {
-            unsaved.insert(scene.path.to_string(), text_of(&scene)?);
+            unsaved.insert(scene.path.to_string(), scene.as_text()?.into());
         }
     }
     let edited_scene = cx.scene_path().ok().filter(|path| !path.is_empty());
     Ok(project().seen_by(EditorView { edited_scene, binaries, unsaved }))
-}
-
-fn text_of(scene: &Scene) -> Result<Arc<str>> {
-    let mut packed = PackedScene::new_gd();
-    let (text, problems) = log::capture(|| {
-        (packed.pack(&scene.root) == godot::global::Error::OK).then(|| as_text(&packed.upcast()))?
-    });
-    text.ok_or_else(|| {
-        let message = format!("{} could not be read: {}.", scene.path, log::reason(&problems));
-        Error::new(Code::Failed, message).hint("Save or close that scene.")
-    })
-}
-
-/// The engine writes scene text only to a file.
-fn as_text(scene: &Gd<Resource>) -> Option<Arc<str>> {
-    let folder = tempfile::tempdir().ok()?;
-    let file = folder.path().join("scene.tscn");
-    ResourceSaver::singleton().save_ex(scene).path(&file.to_str()?.replace('\\', "/")).done();
-    std::fs::read_to_string(file).ok().map(Arc::from)
 }
 
 async fn binaries() -> Result<Texts> {
@@ -77,7 +59,7 @@ fn describe(path: &ResPath) -> Arc<str> {
     let mut loader = ResourceLoader::singleton();
     let is_small = path.absolute().metadata().is_ok_and(|file| file.len() <= BINARY_SCENE_BYTES);
     let scene = (is_small && path.has_extension(&["scn"])).then(|| loader.load(path.as_str()));
-    scene.flatten().and_then(|scene| as_text(&scene)).unwrap_or_else(|| {
+    scene.flatten().and_then(|scene| scene_text(&scene)).map(Arc::from).unwrap_or_else(|| {
         let needs = loader.get_dependencies(path.as_str());
         let lines: Vec<String> = needs.as_slice().iter().map(GString::to_string).collect();
         // Never empty, which would mean that it has not been read.

@@ -1,10 +1,12 @@
 //! The plugin's life in the editor, and the editor's state as tools see it.
 
+pub mod backups;
 mod context;
 pub mod files;
 pub mod history;
 pub mod index;
 pub mod launch;
+pub mod outside;
 pub mod pace;
 pub mod quirks;
 pub mod resources;
@@ -15,6 +17,7 @@ pub mod tabs;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Instant;
 
 pub use context::Cx;
 use godot::classes::{EditorInterface, EditorPlugin, Os, Time};
@@ -26,6 +29,7 @@ pub use scene::Scene;
 
 use self::pace::Pace;
 use crate::bridge::Bridge;
+use crate::bridge::activity::activity;
 use crate::dispatch::Dispatcher;
 use crate::engine::{self, Subscription};
 use crate::log::{Listener, log};
@@ -80,6 +84,7 @@ impl GodotMcpEditor {
         }
         settings::take_in_outside_edits();
         resources::start_watching();
+        outside::start();
         HOST.set(Some(Rc::new(Host {
             dispatcher: dispatcher.into(),
             bridge,
@@ -93,6 +98,7 @@ impl GodotMcpEditor {
     #[func]
     fn stop(&self) {
         drop(HOST.take());
+        outside::stop();
     }
 
     #[func]
@@ -138,6 +144,14 @@ fn host() -> Option<Rc<Host>> {
     HOST.with_borrow(Clone::clone)
 }
 
+/// The title of a dialog that waits for the user, and keeps them from the rest of the editor.
+pub fn open_dialog() -> Option<String> {
+    let root = engine::root();
+    root.get_last_exclusive_window()
+        .filter(|top| *top != root)
+        .map(|dialog| dialog.get_title().to_string())
+}
+
 /// Takes in what the engine's other threads have logged.
 pub fn flush_log() {
     host().inspect(|host| host.listener.flush());
@@ -148,10 +162,23 @@ pub fn end_of_frame() {
     let Some(host) = host() else { return };
     // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
     let is_nested = host.pace.end_frame() || quirks::is_showing_progress();
+    let is_scanning = files::is_scanning();
+    let obstacles = [
+        (is_nested, "saving or importing, behind a progress dialog"),
+        (is_scanning, "scanning or importing the project's files"),
+    ];
+    activity().obstacle =
+        obstacles.into_iter().find_map(|(holds, obstacle)| holds.then_some(obstacle));
+    activity().last_frame = Some(Instant::now());
     let Some(mut dispatcher) = host.dispatcher.try_borrow_mut().ok().filter(|_| !is_nested) else {
         return;
     };
     host.listener.flush();
+    outside::listen();
+    if !dispatcher.is_held() {
+        activity().call = None;
+        backups::copy_unsaved_scenes();
+    }
     if edit::is_unsettled() {
         dispatcher.try_chore(edit::settle_chore);
     }

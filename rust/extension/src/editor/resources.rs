@@ -41,10 +41,10 @@ pub fn note_in_step(path: &ResPath) {
 
 /// Takes in what another program has written, unless the editor has unsaved changes of its own.
 pub fn catch_up(path: &ResPath) -> Result<()> {
-    let Some(cached) = ResourceLoader::singleton().get_cached_ref(path.as_str()) else {
+    if !ResourceLoader::singleton().has_cached(path.as_str()) {
         note_in_step(path);
         return Ok(());
-    };
+    }
     let known = IN_STEP.with_borrow_mut(|known| {
         known.get_mut(path.as_str()).map(|file| file.has_changed(path.absolute()))
     });
@@ -52,8 +52,7 @@ pub fn catch_up(path: &ResPath) -> Result<()> {
     if !known.unwrap_or_else(is_recent) {
         return Ok(());
     }
-    // Only the root tells: the engine leaves the mark on every part that it loads from text.
-    if edited_mark("is_object_edited", &[cached.to_variant()]).booleanize() {
+    if is_edited(path) {
         let message = format!("{path} changed on disk, and has unsaved edits in the editor.");
         return Err(Error::new(Code::Conflict, message).hint(
             "Both are kept. save_resource picks the editor's; write_file the text you give.",
@@ -64,6 +63,13 @@ pub fn catch_up(path: &ResPath) -> Result<()> {
     }
     Err(Error::new(Code::Conflict, format!("{path} changed on disk, and no longer loads."))
         .hint("Mend the file, or write the editor's copy over it with save_resource."))
+}
+
+/// Whether the file's loaded resource has changes that the next scene save would write.
+pub fn is_edited(path: &ResPath) -> bool {
+    // Only the root tells: the engine leaves the mark on every part that it loads from text.
+    let cached = ResourceLoader::singleton().get_cached_ref(path.as_str());
+    cached.is_some_and(|root| edited_mark("is_object_edited", &[root.to_variant()]).booleanize())
 }
 
 /// Makes the loaded resource, if there is one, match its file. Says whether it does.

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use godot::classes::PackedScene;
+use godot::classes::{PackedScene, ResourceSaver};
 use godot::prelude::*;
 use godot_mcp_protocol::{Code, Error, Json, Result};
 
-use crate::nodes;
 use crate::value::{Codec, load_resource};
+use crate::{log, nodes};
 
 #[derive(Clone)]
 pub struct Scene {
@@ -75,6 +75,19 @@ impl Scene {
         .hint("Make the change there. Here, its properties can be set."))
     }
 
+    /// As a text scene would have it, but for its uid and the ids of its references.
+    pub fn as_text(&self) -> Result<String> {
+        let mut packed = PackedScene::new_gd();
+        let (text, problems) = log::capture(|| {
+            (packed.pack(&self.root) == godot::global::Error::OK)
+                .then(|| scene_text(&packed.upcast()))?
+        });
+        text.ok_or_else(|| {
+            let message = format!("{} could not be read: {}.", self.name(), log::reason(&problems));
+            Error::new(Code::Failed, message).hint("Save or close that scene.")
+        })
+    }
+
     /// The scene files that this one instances, at any depth.
     pub fn instanced_files(&self) -> HashSet<String> {
         let files =
@@ -110,4 +123,12 @@ impl Scene {
         LAST.set(Some((self.root.instance_id(), paths.clone())));
         paths
     }
+}
+
+/// The engine writes scene text only to a file.
+pub fn scene_text(scene: &Gd<Resource>) -> Option<String> {
+    let folder = tempfile::tempdir().ok()?;
+    let file = folder.path().join("scene.tscn");
+    ResourceSaver::singleton().save_ex(scene).path(&file.to_str()?.replace('\\', "/")).done();
+    std::fs::read_to_string(file).ok()
 }

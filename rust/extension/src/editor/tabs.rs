@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use godot::classes::packed_scene::GenEditState;
-use godot::classes::{EditorPlugin, PackedScene, ResourceLoader};
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{DirAccess, EditorPlugin, PackedScene, ResourceLoader};
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_project::disk::{self, Fingerprint, Stamp};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{Scene, history, interface, quirks};
+use super::{Scene, backups, history, interface, quirks};
 use crate::dispatch::{frames_until, next_frame};
 use crate::engine::{Subscription, project};
 use crate::log;
@@ -32,7 +33,10 @@ thread_local! {
 
 pub fn watch(plugin: &Gd<EditorPlugin>) -> [Subscription; 2] {
     note_new_tabs();
-    let saved = |arguments: &[&Variant]| note_source(&arguments[0].to_string(), None);
+    let saved = |arguments: &[&Variant]| {
+        note_source(&arguments[0].to_string(), None);
+        backups::note_saved(&arguments[0].to_string());
+    };
     [
         Subscription::new(plugin, "scene_changed", |_| note_new_tabs()),
         Subscription::new(plugin, "scene_saved", saved),
@@ -92,8 +96,7 @@ pub fn resolve(typed: &str) -> Result<ResPath> {
     if find(path.as_str()).is_some() { Ok(path) } else { project().existing(&typed) }
 }
 
-/// Loads a scene file, failing where the editor would put up a dialog or drop nodes.
-fn load(path: &ResPath) -> Result<Gd<PackedScene>> {
+fn check_dependencies(path: &ResPath) -> Result<()> {
     let mut seen = HashSet::from([path.to_string()]);
     let mut waiting = vec![path.to_string()];
     while let Some(user) = waiting.pop() {
@@ -113,6 +116,12 @@ fn load(path: &ResPath) -> Result<Gd<PackedScene>> {
             waiting.extend(seen.insert(found.clone()).then_some(found));
         }
     }
+    Ok(())
+}
+
+/// Loads a scene file, failing where the editor would put up a dialog or drop nodes.
+fn load(path: &ResPath) -> Result<Gd<PackedScene>> {
+    check_dependencies(path)?;
     load_resource(path.as_str())?
         .try_cast()
         .map_err(|_| Error::argument(format!("{path} is not a scene.")).hint("Use a .tscn file."))
@@ -151,6 +160,20 @@ pub async fn activate(path: &str) -> Result<Scene> {
     })
 }
 
+/// Whether `file` has a tab, and is as that tab last read or wrote it.
+pub fn is_in_step(file: &ResPath) -> bool {
+    let is_same = |source: &mut Source| !source.file.has_changed(file.absolute());
+    SOURCES.with_borrow_mut(|sources| sources.get_mut(file.as_str()).is_some_and(is_same))
+        && find(file.as_str()).is_some()
+}
+
+/// Whether the file on disk, as opposed to a cached copy, would open with no dialog.
+pub fn loads_afresh(file: &ResPath) -> bool {
+    let afresh =
+        || ResourceLoader::singleton().load_ex(file.as_str()).cache_mode(CacheMode::IGNORE).done();
+    check_dependencies(file).is_ok() && log::capture(afresh).0.is_some()
+}
+
 /// The scene as its file now has it, if another program has changed that file.
 pub async fn in_step_with_file(scene: Scene) -> Result<Scene> {
     let Ok(file) = project().resolve(&scene.path) else { return Ok(scene) };
@@ -164,8 +187,16 @@ pub async fn in_step_with_file(scene: Scene) -> Result<Scene> {
         return Err(Error::new(Code::Conflict, format!("{file} changed on disk, and has unsaved edits in the editor."))
             .hint("Both are kept. save_scene with overwrite=true picks the editor's; close_scene with discard=true the disk's."));
     }
-    super::files::reload_cached(&file);
-    let _loaded = load(&file)?;
+    if !loads_afresh(&file) {
+        check_dependencies(&file)?;
+        return Err(Error::new(
+            Code::Conflict,
+            format!("{file} changed on disk, and no longer loads."),
+        )
+        .hint(
+            "Mend the file, or write the editor's copy over it: save_scene with overwrite=true.",
+        ));
+    }
     interface().reload_scene_from_path(file.as_str());
     next_frame().await;
     note_new_tabs();
@@ -178,6 +209,13 @@ pub async fn in_step_with_file(scene: Scene) -> Result<Scene> {
 pub fn check_savable(scene: &Scene, to: &ResPath) -> Result<()> {
     disk::check_writable(to.absolute())
         .map_err(|cause| Error::io(format!("save {to}"), cause).hint("Make it writable."))?;
+    // The engine would put a cut-off file in the old one's place.
+    const SPARE_BYTES: u64 = 1024 * 1024;
+    let needed = SPARE_BYTES + 2 * to.absolute().metadata().map_or(0, |file| file.len());
+    if DirAccess::open("res://").is_some_and(|folder| folder.get_space_left() < needed) {
+        return Err(Error::io(format!("save {to}"), "the disk is full")
+            .hint("Free some space. The edits are still in the editor."));
+    }
     let instanced = scene.instanced_files();
     if instanced.contains(to.as_str()) {
         return Err(Error::argument(format!("{to} is instanced in this scene."))
@@ -205,6 +243,8 @@ pub async fn save(path: &str, to: &ResPath) -> Result<()> {
     check_savable(&scene, to)?;
     disk::make_parents(to.absolute())
         .map_err(|cause| Error::io(format!("make the folder of {to}"), cause))?;
+    backups::keep_file(to)?;
+    let permissions = to.absolute().metadata().map(|file| file.permissions());
     // The mark going away is the only sign of success.
     interface().mark_scene_as_unsaved();
     let ((), problems) =
@@ -213,6 +253,8 @@ pub async fn save(path: &str, to: &ResPath) -> Result<()> {
         return Err(Error::io(format!("save {to}"), log::reason(&problems))
             .hint("The edits are still in the editor."));
     }
+    // The engine saves through a new file, which has the default ones.
+    let _ = permissions.and_then(|old| std::fs::set_permissions(to.absolute(), old));
     problems.into_iter().for_each(log::report);
     Ok(())
 }

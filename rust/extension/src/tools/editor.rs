@@ -13,7 +13,7 @@ use super::EditorTool;
 use super::project::settings_reply;
 use crate::bridge::Client;
 use crate::bridge::games::{Phase, games};
-use crate::editor::{Cx, interface, scripts, tabs};
+use crate::editor::{Cx, backups, interface, outside, scripts, tabs};
 use crate::engine::{self, field, text};
 use crate::value::{Codec, Property};
 
@@ -37,7 +37,14 @@ impl EditorTool for GetStatus {
             "game": game,
             "unsaved": unsaved,
         });
+        let conflicts = outside::contested()
+            .into_iter()
+            .map(|file| format!("{file} changed on disk, and has unsaved edits in the editor."));
+        let lost = backups::recoverable().into_iter().map(|(id, lost)| {
+            format!("An earlier run of the editor left unsaved edits of {}. restore_backup with id {id} brings them back.", lost.path)
+        });
         Ok(status
+            .with("problems", conflicts.chain(lost).collect::<Json>())
             .with("current_scene", cx.scene_path().ok())
             .with("headless", engine::is_headless()))
     }

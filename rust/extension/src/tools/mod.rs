@@ -1,5 +1,6 @@
 //! The handlers of the tools that run in the editor, and the one path by which they are called.
 
+mod backups;
 mod batch;
 mod code;
 mod editor;
@@ -26,8 +27,9 @@ use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Error, Json, Object, Result, args};
 
+use crate::bridge::activity::activity;
 use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors, off_main_thread};
-use crate::editor::{Cx, flush_log, index, settings};
+use crate::editor::{Cx, flush_log, index, open_dialog, outside};
 use crate::engine;
 
 /// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
@@ -70,7 +72,8 @@ async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result
 pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
     Box::pin(async move {
         let (spec, args) = checked(&tool, args)?;
-        settings::take_in_outside_edits();
+        activity().call = Some((spec.name, ticket.client().name().to_owned()));
+        outside::take_in().await;
         let mut cx = Cx::new(ticket.clone());
         let chosen_before = cx.chosen_scene();
         let limit = spec.time_limit(&args);
@@ -96,7 +99,13 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
             cx.forget_closed_scene();
         }
         flush_log();
-        let reply = engine_errors(outcome, cx.log_cursor, LogSource::Editor)?;
+        let reply = engine_errors(outcome, cx.log_cursor, LogSource::Editor);
+        let reply = match open_dialog() {
+            Some(title) => reply
+                .map_err(|error| error.detail("open_dialog", &*title))?
+                .with("open_dialog", title),
+            None => reply?,
+        };
         Ok(Output::new(&reply, std::mem::take(&mut cx.images)))
     })
 }

@@ -9,7 +9,7 @@ use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
-use crate::editor::{Cx, Scene, scripts, tabs};
+use crate::editor::{Cx, Scene, backups, outside, scripts, tabs};
 use crate::engine::project;
 use crate::{classes, nodes};
 
@@ -51,6 +51,7 @@ impl EditorTool for OpenScene {
 /// Saves a scene to its own file. Inside a batch that waits until every step has succeeded.
 async fn save(cx: &mut Cx, scene: Scene, over_outside_edits: bool) -> Result<()> {
     let scene = if over_outside_edits { scene } else { tabs::in_step_with_file(scene).await? };
+    outside::check_before_saving(over_outside_edits)?;
     let file = tabs::file_of(&scene)?;
     if cx.in_batch {
         tabs::check_savable(&scene, &file)?;
@@ -69,6 +70,7 @@ pub(super) async fn save_all(cx: &mut Cx) -> Result<Vec<String>> {
     let unsaved = |scene: &Scene| tabs::is_unsaved(&scene.path) || cx.edit.has_changed(scene);
     let paths: Vec<String> =
         tabs::all().into_iter().filter(unsaved).map(|scene| scene.path.to_string()).collect();
+    outside::check_before_saving(false)?;
     let active = tabs::active();
     for path in &paths {
         let Some(scene) = tabs::find(path) else { continue };
@@ -109,6 +111,7 @@ impl EditorTool for SaveScene {
             return Err(Error::new(Code::Conflict, format!("{copy} is open in another tab."))
                 .hint("Close it first."));
         }
+        outside::check_before_saving(false)?;
         tabs::save(&scene.path, &copy).await?;
         if cx.chosen_scene().is_some_and(|chosen| chosen == *scene.path) {
             cx.choose_scene(Some(copy.to_string()));
@@ -131,6 +134,8 @@ impl EditorTool for CloseScene {
         } else if is_unsaved && !self.discard {
             return Err(Error::new(Code::Conflict, format!("{} has unsaved edits.", scene.name()))
                 .hint("Pass save=true to keep them, or discard=true to drop them."));
+        } else if is_unsaved && !path.is_empty() {
+            backups::keep_discarded(&scene)?;
         }
         tabs::close(&path).await?;
         Ok(json!({"scene_path": path}).with("discarded", is_unsaved && !self.save))

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::mask::mask;
 use super::source::EXTENDS;
 
-/// Reading this from null raises the error that ends a loop. GDScript has no other way to abort.
+/// The message of the assertion that ends late code. GDScript has no other way to abort.
 pub const OUT_OF_TIME: &str = "mcp_out_of_time";
 
 /// A project may make these warnings errors, which should not hold for throwaway code.
@@ -22,7 +22,7 @@ pub struct Snippet {
 }
 
 impl Snippet {
-    /// `deadline` is in the milliseconds of `Time.get_ticks_msec()`. Each `while` checks it.
+    /// `deadline` is in the milliseconds of `Time.get_ticks_msec()`. Each loop and function checks it.
     pub fn new(code: &str, deadline: u64) -> Self {
         static TOP_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?m)^(?:static\s+)?(?:func\s+\w|extends\b|@tool\b)").unwrap()
@@ -63,19 +63,18 @@ impl Snippet {
 
 fn rewrites(masked: &str, deadline: u64) -> Vec<(Range<usize>, String)> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"@tool\b|\bclass_name[ \t]+\w+[ \t]*|\b(?:while|mcp_print|mcp_printerr)\b")
-            .unwrap()
+        Regex::new(
+            r"@tool\b|\bclass_name[ \t]+\w+[ \t]*|\b(?:while|for|func|mcp_print|mcp_printerr)\b",
+        )
+        .unwrap()
     });
     let mut edits = Vec::new();
     for word in WORDS.find_iter(masked) {
         match word.as_str() {
-            "while" => {
-                let Some(colon) = condition_end(masked, word.end()) else { continue };
-                let in_time = format!(
-                    "Time.get_ticks_msec() < {deadline} or str_to_var(\"null\").{OUT_OF_TIME}"
-                );
-                edits.push((word.range(), format!("while ({in_time}) and (")));
-                edits.push((colon..colon, ")".to_owned()));
+            keyword @ ("while" | "for" | "func") => {
+                let check =
+                    format!("assert(Time.get_ticks_msec() < {deadline}, \"{OUT_OF_TIME}\"); ");
+                edits.extend(body_start(masked, keyword, word.end()).map(|at| (at..at, check)));
             }
             print if print.starts_with("mcp_") => {
                 edits.push((word.range(), print["mcp_".len()..].to_owned()))
@@ -87,14 +86,21 @@ fn rewrites(masked: &str, deadline: u64) -> Vec<(Range<usize>, String)> {
     edits
 }
 
-/// The first colon after `from` that is outside brackets.
-fn condition_end(masked: &str, from: usize) -> Option<usize> {
-    let mut depth = 0;
-    let is_end = |c: char| {
+/// Where the first statement stands in the block whose `keyword` ends at `from`.
+fn body_start(masked: &str, keyword: &str, from: usize) -> Option<usize> {
+    static IN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bin\b").unwrap());
+    // The colon of `for i: int in` is not the block's.
+    let from = if keyword == "for" { IN.find_at(masked, from)?.end() } else { from };
+    let (mut depth, mut is_continued) = (0, false);
+    let ends_head = |c: char| {
         depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-        c == ':' && depth == 0
+        let is_line_end = c == '\n' && !is_continued;
+        is_continued = c == '\\';
+        depth <= 0 && (c == ':' || is_line_end)
     };
-    masked[from..].find(is_end).map(|length| from + length)
+    // An abstract function has no colon, and no body.
+    let body = masked[from + masked[from..].find(ends_head)?..].strip_prefix(':')?;
+    Some(masked.len() - body.trim_start().len())
 }
 
 /// One more level in the code's own kind of indentation, and where each line starts.
@@ -133,7 +139,10 @@ mod tests {
         )
         .source;
         assert_eq!((source.matches("@tool").count(), source.matches("extends").count()), (1, 1));
-        assert!(source.contains("msec() < 9 or") && source.contains("and ( {1: 2}.size()): pass"));
+        let check = r#"assert(Time.get_ticks_msec() < 9, "mcp_out_of_time"); "#;
+        assert!(source.ends_with(&format!("\n\t{check}while {{1: 2}}.size(): {check}pass\n")));
+        let source = Snippet::new("for i: int in 3:\n\t# why\n\tprint(i)", 9).source;
+        assert!(source.ends_with(&format!("# why\n\t\t{check}print(i)\n")));
     }
 
     proptest! {

@@ -83,4 +83,13 @@ tools! {
         #[serde(default)]
         pub overwrite: bool,
     }
+
+    /// With no id, list the backups of files that tools overwrote or deleted, and of unsaved scenes
+    /// after a crash. With an id, restore that one.
+    #[tool("restore_backup", "Restore Backup", Editor, Destroys, seconds(60))]
+    pub struct RestoreBackup {
+        pub id: Option<String>,
+        /// Listing: only this file or folder. Restoring: a new place for it
+        pub path: Option<String>,
+    }
 }

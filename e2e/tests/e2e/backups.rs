@@ -1,0 +1,95 @@
+//! What can be had back after an overwrite, a deletion or a crash.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use godot_mcp_e2e::Sandbox;
+
+use crate::support::*;
+
+tests! {
+    shared: an_overwritten_file_is_restored_as_one_step, discarded_edits_can_be_had_back,
+        a_read_only_file_stays_and_permissions_survive;
+    alone: unsaved_edits_and_backups_outlive_a_crash;
+}
+
+fn newest(t: &Stage, path: &str) -> Json {
+    t.ok("restore_backup", json!({"path": path}))["backups"][0].clone()
+}
+
+fn an_overwritten_file_is_restored_as_one_step(t: &Stage) {
+    t.write_outside("~/notes.txt", "\u{feff}the owner's\r\n");
+    t.file("~/notes.txt", "the tool's\n");
+    let backup = newest(t, "~/notes.txt");
+    assert_has(&backup, json!({"path": "~/notes.txt", "reason": "overwritten"}));
+    t.edit("restore_backup", json!({"id": backup["id"]}));
+    assert_eq!(t.read("~/notes.txt"), "\u{feff}the owner's\r\n");
+    t.refused("restore_backup", json!({"id": "../1"}), "not_found");
+}
+
+fn discarded_edits_can_be_had_back(t: &Stage) {
+    t.add("Dropped", "Timer");
+    t.ok("close_scene", json!({"discard": true}));
+    t.ok("restore_backup", json!({"id": newest(t, "~/main.tscn")["id"]}));
+    t.open("~/main.tscn");
+    assert_eq!(t.children("."), json!(["Dropped"]));
+}
+
+fn a_read_only_file_stays_and_permissions_survive(t: &Stage) {
+    t.file("~/a.txt", "a");
+    let files = ["~/a.txt", "~/main.tscn"].map(|file| t.editor.sandbox().path(&t.expand(file)));
+    let permissions = || files.each_ref().map(|file| file.metadata().unwrap().permissions());
+    let set = |all: [std::fs::Permissions; 2]| {
+        files.iter().zip(all).for_each(|(file, p)| std::fs::set_permissions(file, p).unwrap())
+    };
+    #[cfg(unix)]
+    set([0o750, 0o640].map(std::os::unix::fs::PermissionsExt::from_mode));
+    let own = permissions();
+    t.file("~/a.txt", "b");
+    t.add("A", "Node");
+    let saved = t.saved();
+    assert_eq!(permissions(), own);
+
+    set(own.clone().map(|mut locked| {
+        locked.set_readonly(true);
+        locked
+    }));
+    t.add("B", "Node");
+    assert_holds(t.err("save_scene", json!({}), "io"), "read-only");
+    t.err("write_file", json!({"path": "~/a.txt", "content": "c", "overwrite": true}), "io");
+    assert_eq!(t.read("~/a.txt"), "b");
+    assert_lacks(t.read("~/main.tscn"), "name=\"B\"");
+    set(own);
+    assert_ne!(t.saved(), saved);
+}
+
+fn unsaved_edits_and_backups_outlive_a_crash(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let editor = Launch::headless().start(sandbox)?;
+    let client = sandbox.client("tester")?;
+    let backups = |path| client.ok("restore_backup", json!({"path": path}))["backups"].clone();
+    client.ok("create_scene", json!({"name": "Gone", "root_type": "Node"}));
+    client.ok("delete_scene", json!({"scene_path": "res://Gone.tscn"}));
+    client.ok("create_scene", json!({"name": "Main", "root_type": "Node"}));
+    let header = sandbox.read("Main.tscn")?.lines().next().map(String::from);
+    client.ok("add_node", json!({"parent_path": ".", "node_type": "Timer"}));
+    let copy =
+        editor.wait_for("a copy of the scene", || Ok(backups("Main.tscn").get(0).cloned()))?;
+    assert_has(&client.ok("get_status", json!({})), json!({"problems": null}));
+    editor.crash()?;
+
+    let editor = Launch::headless().start(sandbox)?;
+    let deleted = editor.wait_for("the editor", || {
+        Ok(client.call("restore_backup", json!({"path": "Gone.tscn"})).ok())
+    })?;
+    let status = editor.wait_for("a full status", || {
+        Ok(Some(client.ok("get_status", json!({}))).filter(|s| s["busy"].is_null()))
+    })?;
+    assert_holds(&status["problems"], copy["id"].as_str().unwrap());
+    for id in [&copy["id"], &deleted["backups"][0]["id"]] {
+        client.ok("restore_backup", json!({"id": id}));
+    }
+    assert_holds(sandbox.read("Main.tscn")?, "type=\"Timer\"");
+    assert_eq!(sandbox.read("Main.tscn")?.lines().next(), header.as_deref());
+    assert_holds(sandbox.read("Gone.tscn")?, "name=\"Gone\"");
+    editor.quit()
+}
