@@ -54,7 +54,7 @@ impl Session {
     pub async fn call(&self, name: &str, args: Object) -> Result<Output> {
         let spec = catalog::find(name)?;
         self.filter.check(spec)?;
-self.rate.admit()?;
+        self.rate.admit()?;
         let mut args = args::repair(spec.schema(), args)?;
         if let Some(pid) =
             self.game_pid.filter(|_| spec.schema()["properties"][GAME_PID].is_object())

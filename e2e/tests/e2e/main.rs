@@ -46,7 +46,8 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
         project, files, scenes, nodes, instances, values, scripts, snippets, editor, history,
-        lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle, window, index
+        lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle, window,
+        index
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -6,8 +6,8 @@ use godot_mcp_protocol::limits::{QUEUE_WAIT, STATUS_WAIT};
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, json};
 
-use super::activity::activity;
 use super::Client;
+use super::activity::activity;
 use crate::dispatch::Call;
 
 /// Starts the clock on a call that is about to be queued.
@@ -24,7 +24,10 @@ pub(super) fn watch(call: &mut Call) {
             let status = json!({"clients": clients, "busy": doing, "problems": [problem]});
             return responder.send(Ok(Output::new(&status, Vec::new())));
         }
-        let message = format!("The call did not begin within {} seconds, as the editor is {doing}.", wait.as_secs());
+        let message = format!(
+            "The call did not begin within {} seconds, as the editor is {doing}.",
+            wait.as_secs()
+        );
         let hint = "It has not run and will not. Call again when get_status no longer says busy.";
         responder.send(Err(Error::new(Code::Timeout, message).hint(hint)));
     });

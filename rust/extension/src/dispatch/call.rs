@@ -60,8 +60,8 @@ impl Call {
             tool: call.tool,
             args: call.args,
             responder: Responder::new(call.id, outbox),
-taken: Arc::default(),
-waiting: None,
+            taken: Arc::default(),
+            waiting: None,
         }
     }
 
