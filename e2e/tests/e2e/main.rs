@@ -15,6 +15,7 @@ macro_rules! areas {
     ($($area:ident),+) => { [$($area::tests()),+].into_iter().flatten().collect::<Vec<Trial>>() };
 }
 
+mod authoring;
 mod backups;
 mod batch;
 mod bridge;
@@ -45,9 +46,9 @@ fn main() -> ExitCode {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
-        project, files, scenes, nodes, instances, values, scripts, snippets, editor, history,
-        lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle, window,
-        index
+        authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
+        history, lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle,
+        window, index
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

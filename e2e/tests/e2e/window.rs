@@ -9,17 +9,17 @@ tests! {
         pictures_a_3d_camera, saves_a_picture_where_asked, takes_focus, plays_with_or_without_one;
 }
 
-const RED: [u8; 3] = [255, 0, 0];
-const GREEN: [u8; 3] = [0, 255, 0];
+pub const RED: [u8; 3] = [255, 0, 0];
+pub const GREEN: [u8; 3] = [0, 255, 0];
 
-struct Picture {
+pub struct Picture {
     size: (u32, u32),
     pixels: Vec<[u8; 3]>,
 }
 
 impl Picture {
     /// Keeps a copy as `target/tmp/<name>.png`, for a person to look at.
-    fn take(t: &Stage, name: &str, args: Json) -> Self {
+    pub fn take(t: &Stage, name: &str, args: Json) -> Self {
         let reply = t.client.receive(t.client.send("take_screenshot", t.args(args))).unwrap();
         let [bytes] = &reply.images[..] else { panic!("{} images", reply.images.len()) };
         std::fs::write(format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR")), bytes).unwrap();
@@ -41,7 +41,7 @@ impl Picture {
     }
 
     /// How many pixels in a hundred are close to `colour`.
-    fn percent(&self, colour: [u8; 3]) -> usize {
+    pub fn percent(&self, colour: [u8; 3]) -> usize {
         let is_close = |pixel: &&[u8; 3]| pixel.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 40);
         self.pixels.iter().filter(is_close).count() * 100 / self.pixels.len()
     }

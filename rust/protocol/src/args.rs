@@ -28,7 +28,10 @@ pub fn repair(schema: &Json, args: Object) -> Result<Object> {
         if value.is_null() && property.get("type").is_some() {
             continue;
         }
-        let value = coerce(property, value).map_err(|error| error.within(&name))?;
+        let value = coerce(property, value).map_err(|error| {
+            let unknown = if property.get("enum").is_some() { "Unknown " } else { "" };
+            error.within(format!("{unknown}{name}"))
+        })?;
         if repaired.contains_key(&name) {
             return Err(Error::argument(format!("'{name}' is given twice.")).hint("Pass it once."));
         }

@@ -12,6 +12,7 @@ mod references;
 mod resources;
 mod settle;
 mod step;
+mod warnings;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};
 pub use settle::{is_unsettled, settle, settle_chore};
 pub use step::{Direction, Step};
+pub use warnings::end_of;
 
 use crate::bridge::Client;
 use crate::editor::{Scene, tabs};
@@ -43,6 +45,8 @@ pub struct Edit {
     saves: Vec<String>,
     /// Side effects that the reply should tell of.
     remarks: Fields,
+    /// The nodes to look over when the call ends.
+    watched: Vec<(Scene, Gd<Node>)>,
 }
 
 impl Edit {

@@ -155,6 +155,7 @@ impl Edit {
                 format!("'{}' was made by a tool script, and is not saved.", scene.path_of(node));
             return Err(not_editable(message, "Change the script that makes it."));
         }
+        self.watch(scene, node);
         let instances = std::iter::successors(node.get_owner(), |owner| owner.get_owner());
         for instance in instances.take_while(|owner| *owner != scene.root) {
             if !scene.root.is_editable_instance(&instance) {
@@ -192,6 +193,7 @@ impl Edit {
         let mut placement = Placement { here: None, other: None, node: owned[0].clone(), owned };
         let name = free_name(parent, nodes::check_name(name)?);
         self.make_editable(scene, parent)?;
+        self.watch(scene, &placement.node);
         placement.other = Some(Place { parent: Anchor::new(scene, parent), index, name });
         self.apply(Some(scene), placement)
     }
@@ -199,6 +201,10 @@ impl Edit {
     /// Also cuts the links that lead to them, which could not be saved.
     pub fn remove_nodes(&mut self, scene: &Scene, nodes: &[Gd<Node>]) -> Result<()> {
         self.cut_links_to(scene, &nodes.iter().flat_map(nodes::subtree).collect::<Vec<_>>())?;
+        nodes
+            .iter()
+            .filter_map(|node| node.get_parent())
+            .for_each(|parent| self.watch(scene, &parent));
         let places: Vec<Place> = nodes.iter().map(|node| place_of(scene, node)).collect();
         // Last first, so that each index still holds, and children before their parents.
         let mut doomed: Vec<_> = nodes.iter().zip(places).collect();
@@ -222,6 +228,7 @@ impl Edit {
         index: i32,
     ) -> Result<()> {
         self.make_editable(scene, parent)?;
+        node.get_parent().iter().chain([node]).for_each(|node| self.watch(scene, node));
         let other =
             Some(Place { parent: Anchor::new(scene, parent), index, name: node.get_name() });
         self.relocate(scene, node, other)

@@ -49,14 +49,30 @@ impl Change for Properties {
     }
 }
 
+/// State of a node that plain properties cannot put back.
+struct Exchange<S> {
+    node: Anchor,
+    other: S,
+    swap: fn(Gd<Node>, &mut S),
+}
+
+impl<S> Change for Exchange<S> {
+    fn swap(&mut self) -> Result<()> {
+        (self.swap)(self.node.node()?, &mut self.other);
+        Ok(())
+    }
+}
+
 /// All that is saved of an object, or would be if other properties were different.
 fn stored_values(object: &Gd<Object>) -> Values {
+    // A class declares all that there can be of these, and logs an error for each that is not there.
+    const NUMBERED: [&str; 2] = ["blend_point_", "draw_pass_"];
     let (of_class, now) =
         (Property::of_class(&object.get_class().to_string()), Property::all(object));
     let mut seen = HashSet::new();
     let stored = now
         .iter()
-        .chain(&*of_class)
+        .chain(of_class.iter().filter(|p| !NUMBERED.iter().any(|name| p.name.starts_with(name))))
         .filter(|p| (p.is_stored() || p.is_optional()) && seen.insert(&p.name));
     let value = |name: StringName| (name.clone(), detached(object.get(&name)));
     stored.map(|property| value(property.name.as_str().into())).collect()
@@ -99,6 +115,18 @@ impl Edit {
             self.record(scene, Properties { target, other });
         }
         outcome.map(|()| stored_changed)
+    }
+
+    /// Gives `node` a new state by `swap`, which leaves the old one in its place.
+    pub fn exchange<S: 'static>(
+        &mut self,
+        scene: &Scene,
+        node: &Gd<Node>,
+        other: S,
+        swap: fn(Gd<Node>, &mut S),
+    ) -> Result<()> {
+        self.make_editable(scene, node)?;
+        self.apply(Some(scene), Exchange { node: Anchor::new(scene, node), other, swap })
     }
 
     /// Sets a property to a value that is known to fit.

@@ -68,6 +68,26 @@ impl Edit {
         outcome
     }
 
+    /// As [`Self::own_resource`], for one that `node` holds other than in a property. The caller
+    /// puts a copy in its place.
+    pub fn savable<T: Inherits<Resource>>(
+        &mut self,
+        scene: &Scene,
+        node: &Gd<Node>,
+        held: &Gd<T>,
+    ) -> Result<Gd<T>> {
+        let mut resource: Gd<Resource> = held.clone().upcast();
+        match own_file(Some(scene), &resource) {
+            Ok(Some(file)) => resources::catch_up(&file)?,
+            Ok(None) => self.make_editable(scene, node)?,
+            Err(_) => {
+                self.remark("made_unique", resource.get_class().to_string());
+                resource = resource.call("duplicate", &[true.to_variant()]).to();
+            }
+        }
+        Ok(resource.cast())
+    }
+
     /// The `T` that a node holds at a property path, ready for [`Self::change_resource`]. One that
     /// neither this scene nor a file of its own would save is first replaced by a copy.
     pub fn own_resource<T: Inherits<Resource>>(

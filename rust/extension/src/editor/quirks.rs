@@ -103,6 +103,13 @@ pub fn run_menu_command(action: &str) -> Result<()> {
     Ok(())
 }
 
+/// The 2D view, whose `center_at` is the only way to pan it, and the control that zooms it.
+pub fn canvas_editor() -> Option<(Gd<Node>, Gd<Node>)> {
+    let screen = interface().get_editor_main_screen()?.upcast();
+    let editor = descendants(&screen, "CanvasItemEditor").front()?;
+    descendants(&editor, "EditorZoomWidget").front().map(|zoom| (editor, zoom))
+}
+
 /// Each script that has a tab, with the tab's text box. A tab does not tell its script, but both
 /// lists are in tab order.
 pub fn script_tabs() -> Vec<(Gd<Script>, Gd<CodeEdit>)> {

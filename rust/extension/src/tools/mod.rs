@@ -1,5 +1,6 @@
 //! The handlers of the tools that run in the editor, and the one path by which they are called.
 
+mod authoring;
 mod backups;
 mod batch;
 mod code;
@@ -16,6 +17,7 @@ mod scene;
 mod screenshot;
 mod script;
 mod tree;
+mod view;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -79,6 +81,7 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         let limit = spec.time_limit(&args);
         let handler = async {
             let reply = invoke(&mut cx, spec, args).await?;
+            let reply = cx.edit.warn(reply);
             cx.edit.prepare_commit().await.map(|()| reply)
         };
         let outcome = ticket.guard(limit, handler).await;

@@ -14,7 +14,7 @@ use crate::editor::{Cx, Scene, quirks, tabs};
 use crate::{classes, nodes};
 
 /// The fields that every tool which adds a node replies with.
-fn added(scene: &Scene, node: &Gd<Node>) -> Json {
+pub(super) fn added(scene: &Scene, node: &Gd<Node>) -> Json {
     json!({"node_path": scene.path_of(node), "node_name": node.get_name().to_string()})
 }
 
@@ -40,6 +40,26 @@ impl EditorTool for AddNode {
     }
 }
 
+/// Adds a node of `class`, which is also its default name.
+pub(super) fn add_new(
+    cx: &mut Cx,
+    scene: &Scene,
+    parent: &Gd<Node>,
+    class: &str,
+    name: Option<String>,
+) -> Result<Gd<Node>> {
+    let node = classes::instantiate::<Node>(class)?;
+    let name = name.filter(|name| !name.is_empty());
+    cx.edit.add_node(scene, parent, &node, name.as_deref().unwrap_or(class))?;
+    if let Some(name) = name.filter(|name| node.get_name() != name.as_str()) {
+        cx.edit.remark(
+            "warnings",
+            format!("'{name}' was taken, so the node is '{}'.", scene.path_of(&node)),
+        );
+    }
+    Ok(node)
+}
+
 fn build(
     cx: &mut Cx,
     scene: &Scene,
@@ -47,15 +67,7 @@ fn build(
     new: NewNode,
     made: &mut Vec<(Gd<Node>, Fields)>,
 ) -> Result<()> {
-    let node = classes::instantiate::<Node>(&new.node_type)?;
-    let name = new.node_name.filter(|name| !name.is_empty());
-    cx.edit.add_node(scene, parent, &node, name.as_ref().unwrap_or(&new.node_type))?;
-    if let Some(name) = name.filter(|name| node.get_name() != name.as_str()) {
-        cx.edit.remark(
-            "warnings",
-            format!("'{name}' was taken, so the node is '{}'.", scene.path_of(&node)),
-        );
-    }
+    let node = add_new(cx, scene, parent, &new.node_type, new.node_name)?;
     made.push((node.clone(), new.properties));
     for (index, child) in new.children.into_iter().enumerate() {
         let built = NewNode::parse(child).and_then(|child| build(cx, scene, &node, child, made));

@@ -20,7 +20,10 @@ use crate::{nodes, picture};
 
 impl EditorTool for TakeScreenshot {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let view = if self.camera_path.is_some() { View::Camera } else { self.viewport };
+        let mut view = if self.camera_path.is_some() { View::Camera } else { self.viewport };
+        if let Some(path) = &self.frame_node {
+            view = super::view::frame_for_picture(cx, path, view).await?;
+        }
         let wanted = (self.width, self.height);
         let (mut image, reply) = if view == View::Camera {
             let scene = cx.scene().await?;

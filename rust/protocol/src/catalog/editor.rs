@@ -57,6 +57,8 @@ tools! {
         pub viewport: View,
         /// Default the current or first camera
         pub camera_path: Option<String>,
+        /// First move the 2D or 3D view to this node
+        pub frame_node: Option<String>,
         /// Default: the full size on disk, at most 1024 in the reply
         pub width: Option<u32>,
         pub height: Option<u32>,

@@ -2,18 +2,36 @@
 
 #[macro_use]
 mod declare;
+pub mod placing;
 mod schema;
 mod spec;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-pub use schema::schema_of;
+pub use schema::{choice_name, schema_of};
 pub use spec::{Effect, GAME_PID, GodotVersion, Place, Register, Spec, Tool, place};
 
 use crate::{Code, Error, Result};
 
-modules!(project, scene, node, script, editor, runtime, batch, analysis);
+modules!(
+    project,
+    scene,
+    node,
+    script,
+    editor,
+    runtime,
+    view,
+    animation,
+    animation_tree,
+    scene_3d,
+    physics,
+    particles,
+    navigation,
+    audio,
+    batch,
+    analysis
+);
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.
 pub const CATEGORIES: [(&str, bool); 23] = [

@@ -16,6 +16,11 @@ pub fn schema_of<T: JsonSchema>() -> Json {
     schema
 }
 
+/// The name of the member of the choice `C` that stands at `ordinal`, or else the number.
+pub fn choice_name<C: JsonSchema>(ordinal: i32) -> Json {
+    schema_of::<C>()["enum"].get(ordinal as usize).cloned().unwrap_or(ordinal.into())
+}
+
 fn flatten(schema: &mut Json) {
     const KEPT: [&str; 7] =
         ["type", "description", "enum", "default", "properties", "required", "items"];

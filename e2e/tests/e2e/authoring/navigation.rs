@@ -1,0 +1,93 @@
+//! Regions, agents, baking and paths.
+
+use super::*;
+
+tests! {
+    shared: an_agent_walks_the_baked_path, bakes_and_finds_ways_in_2d;
+}
+
+fn an_agent_walks_the_baked_path(t: &Stage) {
+    let made = t.edit("add_navigation_region", json!({"node_name": "Region"}));
+    assert_holds(&made["warnings"], "nothing walkable");
+    let way = json!({"from": [-4, 0, 0], "to": [4, 0, 0]});
+    t.gives("get_navigation_path", way.clone(), json!({"point_count": 0, "path": []}));
+    for (size, y) in [([12, 1, 12], -0.5), ([1, 2, 6], 1.0)] {
+        t.ok("add_mesh", json!({"parent_path": "Region", "mesh_properties": {"size": size}, "position": [0, y, 0]}));
+    }
+    let baked = t.edit("bake_navigation", json!({"node_path": "Region"}));
+    assert_has(&baked, json!({"type": "NavigationRegion3D", "warnings": null}));
+    let path = t.ok("get_navigation_path", way)["path"].take();
+    assert!(
+        path.as_array().unwrap().iter().any(|at| at["z"].as_f64().unwrap().abs() > 3.0),
+        "{path}"
+    );
+
+    t.add("Walker", "Node3D");
+    t.set("Walker", "position", json!([-4, 0.5, 0]));
+    t.edit("add_navigation_agent", json!({"parent_path": "Walker", "node_name": "Agent", "max_speed": 3, "path_desired_distance": 0.3, "target_desired_distance": 0.3}));
+    t.reopen();
+    t.gives(
+        "get_navigation_info",
+        json!({"node_path": "Region"}),
+        json!({"has_navigation_mesh": true, "polygon_count": baked["polygon_count"]}),
+    );
+    let agents = json!([{"node_path": "Walker/Agent", "max_speed": 3}]);
+    t.gives(
+        "get_navigation_info",
+        json!({}),
+        json!({"region_count": 1, "navigation_agents_3d": agents}),
+    );
+    let seen = in_game(
+        t,
+        "var agent: NavigationAgent3D = $Walker/Agent
+while agent.get_current_navigation_path().is_empty():
+\tawait get_tree().physics_frame
+\tagent.target_position = Vector3(4, 0.5, 0)
+\tagent.get_next_path_position()
+var detour := 0.0
+while not agent.is_navigation_finished():
+\t$Walker.position = $Walker.position.move_toward(agent.get_next_path_position(), 0.25)
+\tdetour = maxf(detour, absf($Walker.position.z))
+\tawait get_tree().physics_frame
+return [$Walker.position.x, detour]",
+    );
+    assert_near(&seen[0], 4.0, 0.5);
+    assert_near(&seen[1], 3.6, 0.6);
+}
+
+fn bakes_and_finds_ways_in_2d(t: &Stage) {
+    t.edit("add_navigation_region", json!({"node_name": "Region", "dimension": "2d"}));
+    assert_holds(&t.ok("bake_navigation", json!({"node_path": "Region"}))["warnings"], "outline");
+    t.ok("add_rigid_body", json!({"parent_path": "Region", "node_name": "Wall", "body_type": "static", "dimension": "2d", "position": [200, 50]}));
+    t.ok("add_collision_shape", json!({"parent_path": "Region/Wall", "size": [20, 300]}));
+    let outline = [[0, 0], [400, 0], [400, 300], [0, 300]];
+    t.edit("bake_navigation", json!({"node_path": "Region", "outline": outline}));
+    let layers =
+        t.edit("set_navigation_layer", json!({"node_path": "Region", "navigation_layers": [2]}));
+    assert_has(&layers, json!({"navigation_layers": 2}));
+    t.reopen();
+    let mut way = json!({"dimension": "2d", "from": [50, 50], "to": [350, 50]});
+    t.gives("get_navigation_path", way.clone(), json!({"point_count": 0}));
+    way["navigation_layers"] = json!([2]);
+    assert_has(
+        &column(&t.ok("get_navigation_path", way.clone())["path"], "y"),
+        json!([50, 210, 210, 50]),
+    );
+
+    t.set("Region/Wall/CollisionShape2D", "shape:size", json!([20, 900]));
+    t.edit("bake_navigation", json!({"node_path": "Region"}));
+    let blocked = t.ok("get_navigation_path", way.clone());
+    assert_has(&blocked, json!({"path": []}));
+    assert_holds(&blocked["note"], "no way");
+    let link =
+        json!({"start_position": [170, 50], "end_position": [230, 50], "navigation_layers": [2]});
+    t.ok(
+        "add_node",
+        json!({"parent_path": ".", "node_type": "NavigationLink2D", "properties": link}),
+    );
+    t.gives(
+        "get_navigation_path",
+        way,
+        json!({"point_count": 4, "path": [{}, {}, {"x": 230}, {"x": 350}]}),
+    );
+}
