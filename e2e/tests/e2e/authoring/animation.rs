@@ -4,7 +4,8 @@ use super::*;
 
 tests! {
     shared: builds_a_clip_key_by_key, takes_whole_tracks_of_every_type, refuses_what_would_not_play,
-        changes_a_library_file, copies_the_library_of_an_instance, undo_keeps_blend_times;
+        changes_a_library_file, copies_the_library_of_an_instance, undo_keeps_blend_times,
+        an_imported_model_can_be_built_on;
 }
 
 fn clip(more: Json) -> Json {
@@ -46,6 +47,8 @@ fn builds_a_clip_key_by_key(t: &Stage) {
 
     let late = t.ok("add_keyframe", clip(json!({"track_index": 0, "time": 3, "value": [0, 0]})));
     assert_holds(&late["warnings"], "past the end of 'walk'");
+    let longer = t.edit("create_animation", clip(json!({"extend": true, "length": 3})));
+    assert_has(&longer, json!({"length": 3, "loop_mode": "pingpong", "warnings": null}));
     for (args, removed) in [
         (json!({"track_index": 0, "key_index": 2}), "key"),
         (json!({"track_index": 0}), "track"),
@@ -185,4 +188,28 @@ fn undo_keeps_blend_times(t: &Stage) {
     t.user("user.node('Player').set_blend_time('idle', 'walk', 0.25)");
     t.edit("delete_animation", clip(json!({})));
     assert_lacks(t.saved(), "walk");
+}
+
+fn an_imported_model_can_be_built_on(t: &Stage) {
+    t.file("~/sail.gltf", include_str!("../../../fixtures/sail.gltf"));
+    let model =
+        |name: &str| json!({"scene_path": "~/sail.gltf", "parent_path": ".", "node_name": name});
+    ["A", "B"].into_iter().for_each(|name| drop(t.ok("instantiate_scene", model(name))));
+    let looped = json!({"node_path": "A/AnimationPlayer", "extend": true, "loop_mode": "linear"});
+    assert_has(
+        &t.edit("create_animation", clip(looped)),
+        json!({"made_unique": ["AnimationLibrary"]}),
+    );
+    t.ok("add_gridmap", json!({}));
+    let cells = json!([{"at": [4, 0, 0], "item": "Sail"}]);
+    t.edit(
+        "set_gridmap_cells",
+        json!({"node_path": "GridMap", "library_scene": "~/sail.gltf", "cells": cells}),
+    );
+    t.reopen();
+    for (player, mode) in [("A/AnimationPlayer", "linear"), ("B/AnimationPlayer", "none")] {
+        let expected = json!({"loop_mode": mode, "length": 1, "track_count": 1});
+        t.gives("get_animation_info", clip(json!({"node_path": player})), expected);
+    }
+    assert_near(&t.ok("get_bounds", json!({"node_path": "GridMap"}))["end"]["x"], 5.5, 0.01);
 }

@@ -3,7 +3,7 @@
 use super::*;
 
 tests! {
-    shared: an_agent_walks_the_baked_path, bakes_and_finds_ways_in_2d;
+    shared: an_agent_walks_the_baked_path, bakes_and_finds_ways_in_2d, ways_lead_over_tiles_and_cells;
 }
 
 fn an_agent_walks_the_baked_path(t: &Stage) {
@@ -90,4 +90,50 @@ fn bakes_and_finds_ways_in_2d(t: &Stage) {
         way,
         json!({"point_count": 4, "path": [{}, {}, {"x": 230}, {"x": 350}]}),
     );
+}
+
+const TILES: &str = "\
+var tiles := TileSet.new()
+var atlas := TileSetAtlasSource.new()
+var ground := NavigationPolygon.new()
+ground.vertices = [Vector2(-8, -8), Vector2(8, -8), Vector2(8, 8), Vector2(-8, 8)]
+ground.add_polygon([0, 1, 2, 3])
+atlas.texture = load('~/a.svg')
+tiles.add_navigation_layer()
+tiles.add_source(atlas)
+atlas.create_tile(Vector2i.ZERO)
+atlas.get_tile_data(Vector2i.ZERO, 0).set_navigation_polygon(0, ground)
+user.node('Tiles').tile_set = tiles
+for x in [0, 1, 2, 4]:
+\tuser.node('Tiles').set_cell(Vector2i(x, 0), 0, Vector2i.ZERO)";
+
+fn ways_lead_over_tiles_and_cells(t: &Stage) {
+    image(t, "~/a.svg", 16, 16);
+    t.add("Tiles", "TileMapLayer");
+    t.user(TILES);
+    t.gives("get_bounds", json!({"node_path": "Tiles"}), json!({"size": {"x": 80, "y": 16}}));
+
+    t.scene("Kit", "~/kit.tscn");
+    t.ok("add_mesh", json!({"node_name": "Floor", "mesh_type": "plane"}));
+    t.ok("add_navigation_region", json!({"parent_path": "Floor", "node_name": "Region"}));
+    let corners = [[-0.5, 0.0, -0.5], [0.5, 0.0, -0.5], [0.5, 0.0, 0.5], [-0.5, 0.0, 0.5]];
+    t.set("Floor/Region", "navigation_mesh:vertices", json!(corners));
+    t.user("user.node('Floor/Region').navigation_mesh.add_polygon([0, 1, 2, 3])");
+    t.open("~/main.tscn");
+    t.ok("add_gridmap", json!({}));
+    t.set("GridMap", "bake_navigation", json!(true));
+    let cells =
+        json!([{"at": [0, 0, 0], "to": [2, 0, 0], "item": 0}, {"at": [4, 0, 0], "item": 0}]);
+    t.ok(
+        "set_gridmap_cells",
+        json!({"node_path": "GridMap", "library_scene": "~/kit.tscn", "cells": cells}),
+    );
+
+    for (cell, is_joined) in [(2.5, true), (4.5, false)] {
+        let flat = json!({"dimension": "2d", "from": [8, 8], "to": [cell * 16.0, 8]});
+        for way in [flat, json!({"from": [0.5, 0.5, 0.5], "to": [cell, 0.5, 0.5]})] {
+            let found = t.ok("get_navigation_path", way);
+            assert_eq!(found["point_count"] != 0, is_joined, "{found}");
+        }
+    }
 }

@@ -44,7 +44,7 @@ const TABLE: &[(&[&str], Fault, &str)] = &[
     (&["NavigationAgent3D"], ParentIsNo("Node3D"), "works only directly under a Node3D."),
     (&["PathFollow2D"], ParentIsNo("Path2D"), "works only directly under a Path2D."),
     (&["PathFollow3D"], ParentIsNo("Path3D"), "works only directly under a Path3D."),
-    (&["AnimationPlayer"], Naming(overrun_clip), "has keys past the end of '{}', which never play. Create it with a greater length."),
+    (&["AnimationPlayer"], Naming(overrun_clip), "has keys past the end of '{}', which never play. Call create_animation with extend and a length."),
     (&["AnimationTree"], Unset("active"), "is inactive. Call set_active_state with active=true once it is built."),
     (&["AnimationTree"], When(has_no_clips), "has no animations. Set its anim_player."),
     (&["AnimationTree"], Naming(missing_clip), "plays '{}', which its player lacks. Call create_animation."),

@@ -64,7 +64,8 @@ pub struct Clip {
 tools! {
     "animation";
 
-    /// Add a clip to an AnimationPlayer, with whole tracks and their keys.
+    /// Add a clip to an AnimationPlayer, with whole tracks and their keys. With extend, change an
+    /// existing one's length or loop_mode, or add tracks to it.
     #[tool("create_animation", "Create Animation", Scene, Edits)]
     pub struct CreateAnimation {
         #[serde(flatten)]
@@ -74,6 +75,8 @@ tools! {
         pub loop_mode: Option<LoopMode>,
         #[serde(default)]
         pub autoplay: bool,
+        #[serde(default)]
+        pub extend: bool,
         /// Each as in add_animation_track: {track_type, target_path, keys}
         #[serde(default)]
         pub tracks: Vec<crate::Object>,

@@ -40,7 +40,7 @@ pub struct Cells {
 tools! {
     "scene-3d";
 
-    /// Add a primitive mesh. Rotations are in degrees, in all tools.
+    /// Add a primitive mesh. rotation is in degrees.
     #[tool("add_mesh", "Add Mesh", Scene, Edits)]
     pub struct AddMesh {
         #[serde(flatten)]

@@ -2,6 +2,7 @@
 //!
 //! Each area has a file with its `ROWS`, named in [`AREAS`].
 
+mod authoring;
 mod editor;
 mod peer;
 mod row;
@@ -18,7 +19,7 @@ use crate::{build, host};
 use row::Row;
 use session::Bench;
 
-const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS];
+const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS, authoring::ROWS];
 
 pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
     let is_chosen = |row: &&Row| row.name.to_lowercase().contains(&filter.to_lowercase());

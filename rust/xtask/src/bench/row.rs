@@ -26,6 +26,8 @@ pub enum Against {
     /// The peer has no such tool. It answers once a frame, so this many calls take as many frames.
     Frames(u32, Focus),
     PluginOff,
+    /// A plain GDScript loop that does the same with `UndoRedo`, and no tool.
+    Script,
 }
 
 impl Row {
@@ -34,6 +36,7 @@ impl Row {
         let (label, theirs) = match self.against {
             Against::Peer => ("peer", (self.measure)(bench, Side::Peer)?),
             Against::PluginOff => ("plugin off", (self.measure)(bench, Side::PluginOff)?),
+            Against::Script => ("GDScript loop", (self.measure)(bench, Side::PluginOff)?),
             Against::Frames(calls, focus) => {
                 ("a frame a call, computed", vec![milliseconds(focus.frame() * calls)])
             }

@@ -1,138 +1,24 @@
 //! The clips of an `AnimationPlayer`.
 
 use godot::classes::animation::LoopMode as EngineLoop;
-use godot::classes::{Animation, AnimationLibrary, AnimationPlayer};
+use godot::classes::{Animation, AnimationPlayer};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::animation::{
-    AddAnimationTrack, AddKeyframe, Clip, CreateAnimation, DeleteAnimation, GetAnimationInfo,
+    AddAnimationTrack, AddKeyframe, CreateAnimation, DeleteAnimation, GetAnimationInfo,
     Interpolation, LoopMode, SetEasing, Track, TrackType,
 };
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
+use super::clips::{Address, clip_names, find, lookup, split};
 use super::tracks::{self, Key, Target};
 use super::{at_least, choice_name, in_range, merged, put, report, typed};
 use crate::edit::end_of;
-use crate::editor::{Cx, Scene};
+use crate::editor::Cx;
 use crate::tools::EditorTool;
 use crate::value::Codec;
 
 const SHORTEST: f64 = 0.001;
-
-/// The library's name and the clip's, of `library/clip` or `clip`.
-fn split(name: &str) -> (&str, &str) {
-    name.split_once('/').unwrap_or(("", name))
-}
-
-fn library_of(player: &Gd<AnimationPlayer>, name: &str) -> Option<Gd<AnimationLibrary>> {
-    player.has_animation_library(name).then(|| player.get_animation_library(name)).flatten()
-}
-
-/// From the libraries, since the player's own list lags behind a library that was emptied.
-fn clip_names(player: &Gd<AnimationPlayer>) -> Vec<String> {
-    let mut names = Vec::new();
-    for library in player.get_animation_library_list().iter_shared().map(|name| name.to_string()) {
-        let clips =
-            library_of(player, &library).map(|l| l.get_animation_list()).unwrap_or_default();
-        let prefix = if library.is_empty() { library } else { library + "/" };
-        names.extend(clips.iter_shared().map(|clip| format!("{prefix}{clip}")));
-    }
-    names
-}
-
-fn lookup(player: &Gd<AnimationPlayer>, name: &str) -> Option<Gd<Animation>> {
-    let (library, clip) = split(name);
-    library_of(player, library).filter(|library| library.has_animation(clip))?.get_animation(clip)
-}
-
-pub(super) fn find(player: &Gd<AnimationPlayer>, name: &str) -> Result<Gd<Animation>> {
-    lookup(player, name).ok_or_else(|| {
-        let message = format!("'{}' has no animation '{name:.80}'.", player.get_name());
-        Error::new(Code::NotFound, message)
-            .suggest(name, clip_names(player))
-            .or_hint("Add it with create_animation.")
-    })
-}
-
-type Libraries = Vec<(StringName, Gd<AnimationLibrary>)>;
-
-/// By methods, since the property that holds them differs between versions.
-fn swap_libraries(player: Gd<Node>, other: &mut Libraries) {
-    let mut player = player.cast::<AnimationPlayer>();
-    let held = libraries(&player);
-    held.iter()
-        .filter(|one| !other.contains(one))
-        .for_each(|one| player.remove_animation_library(&one.0));
-    for (name, library) in other.iter().filter(|one| !held.contains(one)) {
-        player.add_animation_library(name, library);
-    }
-    *other = held;
-}
-
-fn libraries(player: &Gd<AnimationPlayer>) -> Libraries {
-    let named =
-        |name: StringName| player.get_animation_library(&name).map(|library| (name, library));
-    player.get_animation_library_list().iter_shared().filter_map(named).collect()
-}
-
-/// One clip of one player in the call's scene.
-struct Address {
-    scene: Scene,
-    player: Gd<AnimationPlayer>,
-    name: String,
-}
-
-impl Address {
-    async fn new(cx: &mut Cx, clip: Clip) -> Result<Self> {
-        let scene = cx.scene().await?;
-        Ok(Self { player: typed(&scene, &clip.node_path)?, scene, name: clip.animation_name })
-    }
-
-    /// The clip's library: made if there is none, and copied if a change to it would not be saved.
-    fn library(&self, cx: &mut Cx) -> Result<Gd<AnimationLibrary>> {
-        let (name, node) = (split(&self.name).0, self.player.clone().upcast());
-        let held = library_of(&self.player, name);
-        let library = match &held {
-            Some(held) => cx.edit.savable(&self.scene, &node, held)?,
-            None => AnimationLibrary::new_gd(),
-        };
-        if held.as_ref() != Some(&library) {
-            let mut all = libraries(&self.player);
-            all.retain(|(other, _)| *other != name);
-            all.push((name.into(), library.clone()));
-            cx.edit.exchange(&self.scene, &node, all, swap_libraries)?;
-        }
-        Ok(library)
-    }
-
-    fn store(&self, cx: &mut Cx, clip: &Gd<Animation>) -> Result<()> {
-        let library = self.library(cx)?;
-        cx.edit.change_resource(Some(&self.scene), &library, |library| {
-            library.add_animation(split(&self.name).1, clip);
-            Ok(())
-        })
-    }
-
-    /// Changes the clip, and warns of keys that it would never reach.
-    fn change<R>(
-        &self,
-        cx: &mut Cx,
-        work: impl FnOnce(&mut Gd<Animation>) -> Result<R>,
-    ) -> Result<R> {
-        // A clip with a file of its own is changed there, whatever library lists it.
-        if find(&self.player, &self.name)?.is_built_in() {
-            self.library(cx)?;
-        }
-        let held = find(&self.player, &self.name)?;
-        let clip = cx.edit.savable(&self.scene, &self.player.clone().upcast(), &held)?;
-        if clip != held {
-            self.store(cx, &clip)?;
-        }
-        let outcome = cx.edit.change_resource(Some(&self.scene), &clip, work)?;
-        cx.edit.watch(&self.scene, &self.player.clone().upcast());
-        Ok(outcome)
-    }
-}
 
 fn outline(clip: &Gd<Animation>) -> Json {
     report(clip, &["length"]).with("loop_mode", choice_name::<LoopMode>(clip.get_loop_mode().ord()))
@@ -142,41 +28,57 @@ fn number(value: impl Into<f64>) -> Json {
     Codec::default().whole(&(value.into() as f32).to_variant())
 }
 
+/// A clip with a name that is valid and free.
+fn new_clip(at: &Address) -> Result<Gd<Animation>> {
+    let (library, name) = split(&at.name);
+    if name.is_empty() || [library, name].concat().contains(['/', ':', ',', '[']) {
+        return Err(Error::argument(format!("'{:.80}' cannot be an animation's name.", at.name))
+            .hint("Use clip or library/clip, with none of : , ["));
+    }
+    if lookup(&at.player, &at.name).is_some() {
+        let message = format!("Animation '{}' already exists.", at.name);
+        return Err(Error::new(Code::AlreadyExists, message)
+            .hint("Pass extend=true to change it, or choose another name."));
+    }
+    let mut clip = Animation::new_gd();
+    clip.set_name(name);
+    Ok(clip)
+}
+
 impl EditorTool for CreateAnimation {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let at = Address::new(cx, self.clip).await?;
-        let (library, name) = split(&at.name);
-        if name.is_empty() || [library, name].concat().contains(['/', ':', ',', '[']) {
-            return Err(Error::argument(format!(
-                "'{:.80}' cannot be an animation's name.",
-                at.name
-            ))
-            .hint("Use clip or library/clip, with none of : , ["));
-        }
-        if lookup(&at.player, &at.name).is_some() {
-            return Err(Error::new(
-                Code::AlreadyExists,
-                format!("Animation '{}' already exists.", at.name),
-            )
-            .hint("Choose another name, or delete_animation first."));
-        }
-        let mut clip = Animation::new_gd();
-        clip.set_name(name);
-        clip.set_loop_mode(EngineLoop::from_ord(self.loop_mode.unwrap_or_default() as i32));
-        for (index, track) in self.tracks.into_iter().enumerate() {
-            Track::parse(track)
-                .and_then(|track| tracks::append(&at.scene, &at.player, &mut clip, &track))
-                .map_err(|error| error.within(format!("tracks[{index}]")))?;
-        }
-        let length = self.length.or(Some(end_of(&clip)).filter(|end| *end >= SHORTEST));
-        clip.set_length(at_least("length", length.unwrap_or(1.0), SHORTEST)? as f32);
-        at.store(cx, &clip)?;
+        let build = |clip: &mut Gd<Animation>| {
+            if let Some(mode) = self.loop_mode {
+                clip.set_loop_mode(EngineLoop::from_ord(mode as i32));
+            }
+            let has_tracks = !self.tracks.is_empty();
+            for (index, track) in self.tracks.into_iter().enumerate() {
+                Track::parse(track)
+                    .and_then(|track| tracks::append(&at.scene, &at.player, clip, &track))
+                    .map_err(|error| error.within(format!("tracks[{index}]")))?;
+            }
+            let least = if self.extend { clip.get_length().into() } else { SHORTEST };
+            let to_last_key = Some(end_of(clip)).filter(|end| has_tracks && *end >= least);
+            if let Some(length) = self.length.or(to_last_key) {
+                clip.set_length(at_least("length", length, SHORTEST)? as f32);
+            }
+            let count = Some(clip.get_track_count()).filter(|count| *count > 0);
+            Ok(outline(clip).with("track_count", count))
+        };
+        let built = if self.extend {
+            at.change(cx, build)?
+        } else {
+            let mut clip = new_clip(&at)?;
+            let built = build(&mut clip)?;
+            at.store(cx, &clip).map(|()| built)?
+        };
+        let player = at.player.upcast();
         if self.autoplay {
-            put(cx, &at.scene, &at.player.clone().upcast(), "autoplay", &at.name.to_variant())?;
+            put(cx, &at.scene, &player, "autoplay", &at.name.to_variant())?;
         }
-        cx.edit.watch(&at.scene, &at.player.upcast());
-        let reply = merged(json!({"animation_name": at.name}), outline(&clip));
-        Ok(reply.with("track_count", Some(clip.get_track_count()).filter(|count| *count > 0)))
+        cx.edit.watch(&at.scene, &player);
+        Ok(merged(json!({"animation_name": at.name}), built))
     }
 }
 

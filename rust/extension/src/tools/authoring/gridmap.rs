@@ -26,13 +26,17 @@ impl EditorTool for AddGridmap {
     }
 }
 
+fn deep_copy<T: Inherits<Resource>>(resource: &Gd<T>) -> Gd<T> {
+    resource.clone().upcast::<Resource>().call("duplicate", vslice![true]).to()
+}
+
 /// A resource that is built into another file has to be copied to be saved in this one.
 fn portable<T: Inherits<Resource>>(resource: Gd<T>) -> Gd<T> {
-    let mut resource = resource.upcast::<Resource>();
-    if resource.is_built_in() {
-        resource = resource.call("duplicate", &[true.to_variant()]).to();
+    if resource.clone().upcast::<Resource>().is_built_in() {
+        deep_copy(&resource)
+    } else {
+        resource
     }
-    resource.cast()
 }
 
 /// The transform of `node` in the space of its ancestor, outside a tree.
@@ -53,7 +57,7 @@ fn add_item(library: &mut Gd<MeshLibrary>, instance: &Gd<MeshInstance3D>) {
         library.set_item_name(id, &name);
     }
     // An item has no materials but its mesh's own.
-    let mut painted = mesh.duplicate_resource();
+    let mut painted = deep_copy(&mesh);
     for surface in 0..mesh.get_surface_count() {
         if let Some(material) = instance.get_active_material(surface) {
             match painted.clone().try_cast::<godot::classes::PrimitiveMesh>() {

@@ -4,6 +4,7 @@ mod animation;
 mod audio;
 mod blending;
 mod buses;
+mod clips;
 mod gridmap;
 mod navigation;
 mod particles;

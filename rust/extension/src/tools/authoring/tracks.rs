@@ -145,7 +145,7 @@ impl Target {
                 let other = self.node.clone().cast::<AnimationPlayer>();
                 let name = value.as_str().unwrap_or_default();
                 if name != "[stop]" {
-                    super::animation::find(&other, name)?;
+                    super::clips::find(&other, name)?;
                 }
                 StringName::from(name).to_variant()
             }
