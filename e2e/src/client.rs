@@ -41,6 +41,8 @@ pub struct Client {
     lines: Receiver<String>,
     /// Responses that came while another was awaited.
     early: RefCell<HashMap<u64, Json>>,
+    /// The parameters of each progress notification so far.
+    progress: RefCell<Vec<Json>>,
     last_id: Cell<u64>,
     stderr: Log,
     process: Process,
@@ -58,8 +60,8 @@ impl Client {
         std::thread::spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        let (early, last_id) = Default::default();
-        let client = Self { input, lines, early, last_id, stderr, process };
+        let (early, progress, last_id) = Default::default();
+        let client = Self { input, lines, early, progress, last_id, stderr, process };
         let info = json!({"name": name, "version": godot_mcp_protocol::VERSION});
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
@@ -104,6 +106,24 @@ impl Client {
         CallId { id, tool: tool.to_owned() }
     }
 
+    /// As [`Self::send`], asking for progress. Returns once the first notification has come.
+    pub fn send_watched(&self, tool: &str, args: Json) -> Result<CallId> {
+        self.progress.take();
+        let call = json!({"name": tool, "arguments": args, "_meta": {"progressToken": tool}});
+        let id = self.begin("tools/call", call);
+        while self.progress.borrow().is_empty() {
+            if let Some(response) = self.early.borrow().get(&id) {
+                bail!("{tool} ended with no progress: {response}");
+            }
+            self.read_message()?;
+        }
+        Ok(CallId { id, tool: tool.to_owned() })
+    }
+
+    pub fn progress(&self) -> Vec<Json> {
+        self.progress.borrow().clone()
+    }
+
     pub fn receive(&self, call: CallId) -> Result<Reply, Json> {
         let transport = |error| json!({"code": "transport", "message": format!("{error:#}")});
         let result = self.response(call.id).map_err(transport)?;
@@ -146,19 +166,25 @@ impl Client {
         let _ = (&self.input).write_all(format!("{message}\n").as_bytes());
     }
 
+    fn read_message(&self) -> Result<()> {
+        let line = self.lines.recv_timeout(PATIENCE);
+        let line = line.map_err(|why| anyhow!("No response ({why}).\n{}", self.stderr()))?;
+        let message: Json = serde_json::from_str(&line)
+            .with_context(|| format!("The server printed {line:.200}"))?;
+        if let (Some(id), None) = (message["id"].as_u64(), message.get("method")) {
+            self.early.borrow_mut().insert(id, message);
+        } else if message["method"] == "notifications/progress" {
+            self.progress.borrow_mut().push(message["params"].clone());
+        }
+        Ok(())
+    }
+
     fn response(&self, id: u64) -> Result<Json> {
-        let mut early = self.early.borrow_mut();
         let mut response = loop {
-            if let Some(response) = early.remove(&id) {
+            if let Some(response) = self.early.borrow_mut().remove(&id) {
                 break response;
             }
-            let line = self.lines.recv_timeout(PATIENCE);
-            let line = line.map_err(|why| anyhow!("No response ({why}).\n{}", self.stderr()))?;
-            let message: Json = serde_json::from_str(&line)
-                .with_context(|| format!("The server printed {line:.200}"))?;
-            if let (Some(id), None) = (message["id"].as_u64(), message.get("method")) {
-                early.insert(id, message);
-            }
+            self.read_message()?;
         };
         if let Some(error) = response.get("error") {
             bail!("JSON-RPC error {error}");

@@ -8,7 +8,7 @@ use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Object, Result, args, limits};
 
 use crate::filter::Filter;
-use crate::link::{Link, Target};
+use crate::link::{Link, Progress, Target};
 use crate::rate::RateLimit;
 use crate::{project, status};
 
@@ -52,6 +52,16 @@ impl Session {
 
     /// Orders and cancels as [`Link::call`] does, so nothing may be awaited ahead of that.
     pub async fn call(&self, name: &str, args: Object) -> Result<Output> {
+        self.call_reporting(name, args, None).await
+    }
+
+    /// As [`Self::call`], passing on what a long call says meanwhile.
+    pub async fn call_reporting(
+        &self,
+        name: &str,
+        args: Object,
+        progress: Option<Progress>,
+    ) -> Result<Output> {
         let spec = catalog::find(name)?;
         self.filter.check(spec)?;
         self.rate.admit()?;
@@ -68,7 +78,7 @@ impl Session {
         // The bridge ends both waits itself and says why. This is for an editor that is frozen whole.
         let queue_wait = if is_status { Duration::ZERO } else { limits::QUEUE_WAIT };
         let time_limit = spec.time_limit(&args) + queue_wait;
-        let outcome = self.link.call(spec.name, args, time_limit).await;
+        let outcome = self.link.call(spec.name, args, time_limit, progress).await;
         if is_status {
             return Ok(status::complete(outcome, &self.link, &self.mistakes));
         }

@@ -20,6 +20,7 @@ mod backups;
 mod batch;
 mod bridge;
 mod editor;
+mod export;
 mod files;
 mod game;
 mod guards;
@@ -48,7 +49,7 @@ fn main() -> ExitCode {
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle,
-        window, index
+        window, index, export
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod bridge;
+mod child;
 mod classes;
 mod dispatch;
 mod edit;

@@ -37,7 +37,16 @@ pub struct ToolCall {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Notice {
-    Ready { godot_version: String, plugin_version: String, plugin_id: String },
+    Ready {
+        godot_version: String,
+        plugin_version: String,
+        plugin_id: String,
+    },
+    /// What a long call is doing now. It has no `id`, which would make it read as a result.
+    Progress {
+        call: String,
+        message: String,
+    },
     Ping,
     Pong,
 }

@@ -11,9 +11,9 @@ use tokio::sync::{Notify, mpsc, oneshot};
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::dial::Socket;
-use super::{Call, Command};
+use super::{Call, Command, Progress};
 
-type Replies = HashMap<String, oneshot::Sender<Result<Output>>>;
+type Replies = HashMap<String, (oneshot::Sender<Result<Output>>, Option<Progress>)>;
 type Queue = mpsc::UnboundedReceiver<Command>;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub async fn serve(socket: Socket, first: Call, queue: &mut Queue) {
         format!("The editor disconnected during the call{cause}, so its outcome is unknown.");
     let lost = Error::new(Code::Disconnected, message)
         .hint("Once the editor is back, check whether the call took effect before repeating it.");
-    for (_, reply) in connection.in_flight().drain() {
+    for (_, (reply, _)) in connection.in_flight().drain() {
         reply.send(Err(lost.clone())).ok();
     }
 }
@@ -63,11 +63,19 @@ impl Connection {
 
     fn receive(&self, text: &str) {
         if let Ok(result) = serde_json::from_str::<ToolResult>(text) {
-            if let Some(reply) = self.in_flight().remove(&result.id) {
+            if let Some((reply, _)) = self.in_flight().remove(&result.id) {
                 reply.send(result.outcome()).ok();
             }
-        } else if let Ok(Notice::Ping) = serde_json::from_str(text) {
-            self.pinged.notify_one();
+            return;
+        }
+        match serde_json::from_str(text) {
+            Ok(Notice::Ping) => self.pinged.notify_one(),
+            Ok(Notice::Progress { call, message }) => {
+                if let Some((_, Some(progress))) = self.in_flight().get(&call) {
+                    progress.send(message).ok();
+                }
+            }
+            _ => {}
         }
     }
 
@@ -95,8 +103,8 @@ impl Connection {
     fn frame(&self, command: Command) -> Option<String> {
         match command {
             Command::Call(Call { reply, .. }) if reply.is_closed() => None,
-            Command::Call(Call { id, frame, reply }) => {
-                self.in_flight().insert(id, reply);
+            Command::Call(Call { id, frame, reply, progress }) => {
+                self.in_flight().insert(id, (reply, progress));
                 Some(frame)
             }
             Command::Cancel(id) => {

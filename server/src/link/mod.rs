@@ -39,7 +39,11 @@ struct Call {
     id: String,
     frame: String,
     reply: oneshot::Sender<Result<Output>>,
+    progress: Option<Progress>,
 }
+
+/// Takes what a long call says that it is doing.
+pub type Progress = mpsc::UnboundedSender<String>;
 
 impl Link {
     /// Needs a tokio runtime. Dials nothing before the first call.
@@ -68,14 +72,20 @@ impl Link {
 
     /// Calls reach the editor in the order that their futures are first polled. Dropping the
     /// future cancels the call. After [`Code::NoEditor`] the call has certainly not run.
-    pub async fn call(&self, tool: &str, args: Object, time_limit: Duration) -> Result<Output> {
+    pub async fn call(
+        &self,
+        tool: &str,
+        args: Object,
+        time_limit: Duration,
+        progress: Option<Progress>,
+    ) -> Result<Output> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed).to_string();
         let call = ToolCall { id: id.clone(), tool: tool.to_owned(), args };
         let frame = wire::encode(&Request::ToolCall(call));
         check_size(frame.len())?;
 
         let (reply, answer) = oneshot::channel();
-        self.send(Command::Call(Call { id: id.clone(), frame, reply }));
+        self.send(Command::Call(Call { id: id.clone(), frame, reply, progress }));
         let mut unanswered = CancelOnDrop { link: self, id: Some(id) };
         let answer = tokio::time::timeout(time_limit, answer).await.map_err(|_| {
             let seconds = time_limit.as_secs();

@@ -3,16 +3,19 @@
 mod incoming;
 mod stdio;
 
+use std::convert::Infallible;
+
 use godot_mcp_protocol::catalog::Spec;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, VERSION, json};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::sync::mpsc;
 
 use crate::Session;
 
@@ -63,7 +66,14 @@ impl ServerHandler for Server {
             match context.extensions.get::<Error>() {
                 Some(unreadable) => Err(unreadable.clone()),
                 None => {
-                    self.session.call(&request.name, request.arguments.unwrap_or_default()).await
+                    let (progress, messages) = mpsc::unbounded_channel();
+                    let args = request.arguments.unwrap_or_default();
+                    let call = self.session.call_reporting(&request.name, args, Some(progress));
+                    tokio::select! {
+                        biased;
+                        never = forward_progress(messages, &context) => match never {},
+                        outcome = call => outcome,
+                    }
                 }
             }
         };
@@ -78,6 +88,22 @@ impl ServerHandler for Server {
         };
         Ok(result.into())
     }
+}
+
+/// Stages have no known total, so the number only counts the messages.
+async fn forward_progress(
+    mut messages: mpsc::UnboundedReceiver<String>,
+    context: &RequestContext<RoleServer>,
+) -> Infallible {
+    let (token, mut count) = (context.meta.get_progress_token(), 0.0);
+    while let Some(token) = &token
+        && let Some(message) = messages.recv().await
+    {
+        count += 1.0;
+        let notice = ProgressNotificationParam::new(token.clone(), count).with_message(message);
+        context.peer.notify_progress(notice).await.ok();
+    }
+    std::future::pending().await
 }
 
 impl Server {

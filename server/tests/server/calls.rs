@@ -98,8 +98,8 @@ async fn a_call_that_times_out_is_cancelled() {
         connection.answer(json!({}));
         (connection.next(), connection.next())
     });
-    link.call("undo", Object::new(), Duration::MAX).await.unwrap();
-    let error = link.call("redo", Object::new(), Duration::from_secs(1)).await.unwrap_err();
+    link.call("undo", Object::new(), Duration::MAX, None).await.unwrap();
+    let error = link.call("redo", Object::new(), Duration::from_secs(1), None).await.unwrap_err();
     assert_eq!(error.code, Code::Timeout);
     assert_says(error, &["did not finish within 1 "]);
     let (call, cancel) = heard.await.unwrap();

@@ -1,12 +1,14 @@
 //! What tests are written with.
 
 mod arena;
+mod build;
 mod checks;
 mod pool;
 mod stage;
 mod yard;
 
 pub use arena::{ARENA, Game, arena};
+pub use build::{native_preset, run_build};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};
 pub use pool::{alone, own, quit_shared_editors, shared, windowed};

@@ -16,7 +16,7 @@ use godot_mcp_protocol::catalog::{self, Spec};
 use godot_mcp_protocol::limits::MESSAGE_BYTES;
 use godot_mcp_protocol::log::Record;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::wire::{Output, ToolCall, ToolResult, encode};
+use godot_mcp_protocol::wire::{Notice, Output, ToolCall, ToolResult, encode};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
 use tokio::sync::mpsc::{UnboundedSender, WeakUnboundedSender};
 use tokio::sync::oneshot;
@@ -82,6 +82,7 @@ impl Call {
     }
 }
 
+#[derive(Clone)]
 pub struct Responder {
     pub id: String,
     outbox: UnboundedSender<String>,
@@ -119,14 +120,19 @@ pub struct Ticket(Rc<TicketState>);
 
 struct TicketState {
     client: Arc<Client>,
+    /// `None` for the editor's own chores.
+    responder: Option<Responder>,
     hold: Cell<Hold>,
+    wants_hold: Cell<bool>,
     interruption: RefCell<Option<Error>>,
 }
 
 impl Ticket {
-    pub(super) fn new(client: Arc<Client>) -> Self {
+    pub(super) fn new(client: Arc<Client>, responder: Option<Responder>) -> Self {
         Self(Rc::new(TicketState {
             client,
+            responder,
+            wants_hold: Cell::new(false),
             hold: Cell::new(Hold::Everyone),
             interruption: RefCell::new(None),
         }))
@@ -143,6 +149,28 @@ impl Ticket {
     /// Lets other calls run while this one waits. It must change nothing afterwards.
     pub fn release(&self, to: Hold) {
         self.0.hold.set(to);
+    }
+
+    /// Waits until no other call can change anything, so that this one may again.
+    pub async fn reclaim(&self) {
+        self.0.wants_hold.set(self.hold() != Hold::Everyone);
+        frames::frames_until(|| self.hold() == Hold::Everyone).await;
+    }
+
+    /// Answers [`Self::reclaim`], and says whether it was waiting.
+    pub(super) fn grant_hold(&self) -> bool {
+        let is_wanted = self.0.wants_hold.take();
+        if is_wanted {
+            self.0.hold.set(Hold::Everyone);
+        }
+        is_wanted
+    }
+
+    /// Tells the caller what the call is doing now.
+    pub fn progress(&self, message: String) {
+        if let Some(Responder { id, outbox }) = &self.0.responder {
+            let _ = outbox.send(encode(&Notice::Progress { call: id.clone(), message }));
+        }
     }
 
     pub(super) fn interrupt(&self, error: Error) {

@@ -62,6 +62,9 @@ impl Dispatcher {
             while let Ok(event) = self.events.try_recv() {
                 self.handle(event);
             }
+            if !self.tasks.is_empty() && !self.is_held() && may_begin() {
+                self.tasks.iter().any(|task| task.ticket.grant_hold());
+            }
             self.poll_tasks();
             if !self.queues.is_empty() && Instant::now() >= work_end {
                 return true;
@@ -87,7 +90,7 @@ impl Dispatcher {
         if is_free {
             self.tasks.push(Task {
                 work: work(),
-                ticket: Ticket::new(Client::new()),
+                ticket: Ticket::new(Client::new(), None),
                 responder: None,
             });
         }
@@ -161,7 +164,7 @@ impl Dispatcher {
             return true;
         }
         let Call { client, tool, args, responder, .. } = call;
-        let ticket = Ticket::new(client);
+        let ticket = Ticket::new(client, Some(responder.clone()));
         let work = (self.runner)(ticket.clone(), tool, args);
         self.tasks.push(Task { work, ticket, responder: Some(responder) });
         true

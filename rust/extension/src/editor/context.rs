@@ -65,6 +65,16 @@ impl Cx {
         }
     }
 
+    /// Ends a [`Self::release`], after which the call may change things again.
+    pub async fn reclaim(&self) {
+        self.ticket.reclaim().await;
+    }
+
+    /// Tells the caller what a long call is doing now.
+    pub fn progress(&self, message: String) {
+        self.ticket.progress(message);
+    }
+
     pub fn chosen_scene(&self) -> Option<String> {
         CHOSEN.with_borrow(|chosen| chosen.get(&self.client().id).cloned())
     }

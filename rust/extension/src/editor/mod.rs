@@ -2,6 +2,7 @@
 
 pub mod backups;
 mod context;
+mod export_filter;
 pub mod files;
 pub mod history;
 pub mod index;
@@ -55,12 +56,15 @@ pub fn interface() -> Gd<EditorInterface> {
 /// The entry that `plugin.gd` calls.
 #[derive(GodotClass)]
 #[class(init, tool, internal)]
-struct GodotMcpEditor {}
+struct GodotMcpEditor {
+    export_filter: RefCell<Option<export_filter::Installed>>,
+}
 
 #[godot_api]
 impl GodotMcpEditor {
     #[func]
     fn start(&self, plugin: Gd<EditorPlugin>) {
+        self.export_filter.replace(Some(export_filter::Installed::new(&plugin)));
         if !is_wanted() {
             return;
         }
@@ -97,6 +101,7 @@ impl GodotMcpEditor {
     /// If a tool call is what switches the plugin off, the host lasts until the end of that frame.
     #[func]
     fn stop(&self) {
+        self.export_filter.take();
         drop(HOST.take());
         outside::stop();
     }

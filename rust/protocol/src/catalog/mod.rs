@@ -30,7 +30,7 @@ modules!(
     navigation,
     audio,
     batch,
-    analysis
+    analysis, export
 );
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.

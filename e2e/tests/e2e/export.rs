@@ -1,0 +1,131 @@
+//! Export presets, templates and builds.
+
+use godot_mcp_e2e::process::is_running;
+
+use crate::support::*;
+
+tests! {
+    own: presets_and_builds;
+}
+
+/// An autoload that stalls an export, once it has said which process that is.
+const STALL: &str = "\
+@tool
+extends Node
+
+func _ready() -> void:
+\tif FileAccess.file_exists(\"res://stall.txt\"):
+\t\tFileAccess.open(\"res://pid.txt\", FileAccess.WRITE).store_string(str(OS.get_process_id()))
+\t\tOS.delay_msec(120000)
+";
+
+/// One editor serves all of these, since each export starts another.
+fn presets_and_builds(t: &Stage) {
+    presets_are_added_as_text(t);
+    missing_templates_say_how_to_get_them(t);
+    let reply = a_build_leaves_the_project_and_the_editor_alone(t);
+    cancelling_kills_the_child_and_keeps_the_last_build(t, &reply);
+}
+
+fn presets_are_added_as_text(t: &Stage) {
+    t.gives("list_export_presets", json!({}), json!({"presets": [], "count": 0}));
+    let name = "Bare \"é\" [x]";
+    let bare = json!({"name": name, "platform": "Web", "options": {"keystore/release_password": "p", "a/b": 2}});
+    t.ok("create_export_preset", bare.clone());
+    let first = t.read("export_presets.cfg");
+    t.refused("create_export_preset", bare, "already_exists");
+    t.refused(
+        "create_export_preset",
+        json!({"name": "--script", "platform": "web"}),
+        "invalid_argument",
+    );
+    t.ok("create_export_preset", native_preset());
+    t.ok("undo", json!({}));
+    assert_eq!(t.read("export_presets.cfg"), first);
+    t.ok("redo", json!({}));
+    t.ok(
+        "create_export_preset",
+        json!({"name": name, "platform": "web", "overwrite": true, "options": {"a/b": 3}}),
+    );
+    let web = json!({"name": name, "platform": "Web", "export_path": "build/web/index.html", "options": {"a/b": 3, "keystore/release_password": null}});
+    t.gives(
+        "list_export_presets",
+        json!({}),
+        json!({"presets": [web, {"index": 1, "name": "Game"}]}),
+    );
+}
+
+fn missing_templates_say_how_to_get_them(t: &Stage) {
+    assert_holds(t.err("export_project", json!({"preset_name": "Gam"}), "not_found"), "'Game'");
+    t.err("export_project", json!({"preset_name": "Game"}), "no_scene");
+    t.ok(
+        "set_project_setting",
+        json!({"setting_path": "application/run/main_scene", "value": "~/main.tscn"}),
+    );
+    t.err(
+        "export_project",
+        json!({"preset_name": "Game", "output_path": "project.godot"}),
+        "invalid_path",
+    );
+
+    let info = t.ok("get_template_info", json!({}));
+    assert_has(&info, json!({"templates_installed": false}));
+    let folder = std::path::Path::new(info["version_dir"].as_str().unwrap());
+    let error = t.err("export_project", json!({"preset_name": "Bare \"é\" [x]"}), "failed");
+    assert_holds(&error["hint"], "Manage Export Templates");
+    assert_holds(&error["output"], folder.file_name().unwrap().to_str().unwrap());
+    assert!(!t.exists("build/web/index.html"));
+
+    std::fs::create_dir_all(folder).unwrap();
+    std::fs::write(folder.join("web_debug.zip"), "").unwrap();
+    t.gives(
+        "get_template_info",
+        json!({}),
+        json!({"templates_installed": true, "platform_entries": ["web_debug.zip"]}),
+    );
+}
+
+/// L9, and H11 with the plugin enabled.
+fn a_build_leaves_the_project_and_the_editor_alone(t: &Stage) -> Json {
+    let source =
+        "extends Node2D\n\nfunc _ready() -> void:\n\tprint(\"built\")\n\tget_tree().quit()\n";
+    t.script(".", "~/main.gd", source);
+    let sandbox = t.editor.sandbox();
+    let state = || (t.read("project.godot"), t.read("export_presets.cfg"), sandbox.instances());
+    let before = state();
+    let call = t.client.send_watched("export_project", json!({"preset_name": "Game"})).unwrap();
+    let reply = t.client.receive(call).unwrap().json;
+    assert_has(
+        &reply,
+        json!({"success": true, "errors": null, "saved": [t.expand("~/main.tscn")]}),
+    );
+    assert!(state() == before);
+    let progress = t.client.progress();
+    assert!(progress.is_sorted_by(|a, b| a["progress"].as_f64() < b["progress"].as_f64()));
+    assert_holds(json!(progress), "savepack");
+    assert_holds(run_build(sandbox, &reply), "built");
+    reply
+}
+
+fn cancelling_kills_the_child_and_keeps_the_last_build(t: &Stage, last: &Json) {
+    let output = std::path::Path::new(last["output_path"].as_str().unwrap());
+    let listing = || {
+        let entries = std::fs::read_dir(output.parent().unwrap()).unwrap().flatten();
+        let stamp = |entry: std::fs::DirEntry| {
+            (entry.file_name(), entry.metadata().and_then(|m| m.modified()).ok())
+        };
+        entries.map(stamp).collect::<std::collections::BTreeMap<_, _>>()
+    };
+    let before = listing();
+    t.file("~/stall.gd", STALL);
+    t.ok("set_project_setting", json!({"setting_path": "autoload/Stall", "value": "*~/stall.gd"}));
+    t.write_outside("stall.txt", "");
+    let call = t.client.send("export_project", json!({"preset_name": "Game"}));
+    t.wait_until("the export to stall", || t.exists("pid.txt") && !t.read("pid.txt").is_empty());
+    let child = t.read("pid.txt").parse().unwrap();
+    t.add("Meanwhile", "Node");
+    assert!(is_running(child));
+    t.client.cancel(call);
+    t.wait_until("the child to die", || !is_running(child));
+    t.wait_until("the staging folder to go", || listing() == before);
+}
