@@ -24,6 +24,10 @@ mod export;
 mod files;
 mod game;
 mod guards;
+mod game_debug;
+mod game_input;
+mod game_nodes;
+mod game_sight;
 mod history;
 mod index;
 mod instances;
@@ -47,7 +51,7 @@ fn main() -> ExitCode {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
-        authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
+        authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor, game_input, game_nodes, game_sight, game_debug, 
         history, lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle,
         window, index, export
     );

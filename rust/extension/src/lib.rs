@@ -11,6 +11,7 @@ mod engine;
 mod game;
 mod log;
 mod nodes;
+mod outline;
 mod picture;
 mod signals;
 mod snippet;

@@ -142,9 +142,8 @@ fn parse(message: &AnyArray) -> Entry {
         }
     };
     let frames = message.at(4).to::<AnyArray>();
-    let is_ours = |frame: &Frame| frame.file.starts_with("res://addons/godot_mcp/");
     let stack: Vec<Frame> =
-        frames.iter_shared().map(frame).filter(|frame| !is_ours(frame)).collect();
+        frames.iter_shared().map(frame).filter(|frame| !frame.is_in_addon()).collect();
 
     let kind = serde_json::from_value(message.at(0).to_string().into()).unwrap_or(Kind::Error);
     let mut text = message.at(1).to_string();

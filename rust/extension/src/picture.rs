@@ -17,7 +17,7 @@ use crate::engine::project;
 pub type Size = (Option<u32>, Option<u32>);
 
 /// The longest side of an image in a reply, unless the caller names a size. Pixels cost tokens.
-const DEFAULT_SIDE: i32 = 1024;
+pub const DEFAULT_SIDE: i32 = 1024;
 /// How many screenshots stay in the default folder before the oldest is written over.
 const KEPT: u32 = 50;
 
@@ -26,6 +26,11 @@ pub async fn of(viewport: &Gd<Viewport>) -> Result<Gd<Image>> {
     // One frame for layout, and one for the redraws that layout asks for.
     next_frame().await;
     next_frame().await;
+    now(viewport)
+}
+
+/// Draws `viewport` as it stands.
+pub fn now(viewport: &Gd<Viewport>) -> Result<Gd<Image>> {
     // A minimised or covered window is not drawn by itself.
     RenderingServer::singleton().force_draw_ex().swap_buffers(false).done();
     let image = viewport.get_texture().and_then(|texture| texture.get_image());
@@ -69,10 +74,15 @@ pub fn for_reply(
     };
     let scale = is_reduced
         .then(|| (1000.0 * f64::from(image.get_width()) / f64::from(width)).round() / 1000.0);
-    (
-        wire::Image { mime_type: "image/png".into(), data: BASE64_STANDARD.encode(png.as_slice()) },
-        scale,
-    )
+    (encoded(png), scale)
+}
+
+pub fn encoded(png: &PackedByteArray) -> wire::Image {
+    wire::Image { mime_type: "image/png".into(), data: BASE64_STANDARD.encode(png.as_slice()) }
+}
+
+pub fn bytes(image: &wire::Image) -> Vec<u8> {
+    BASE64_STANDARD.decode(&image.data).unwrap_or_default()
 }
 
 /// Writes a picture outside the project's assets: to a `user://` path, or by default under `.godot`.

@@ -28,6 +28,12 @@ pub struct Frame {
     pub function: String,
 }
 
+impl Frame {
+    pub fn is_in_addon(&self) -> bool {
+        self.file.starts_with("res://addons/godot_mcp/")
+    }
+}
+
 impl std::fmt::Display for Frame {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{} in {}", self.file, self.line, self.function)

@@ -65,6 +65,9 @@ pub struct GameLaunch {
     pub breakpoints: Vec<(String, u32)>,
 }
 
+/// The prefix of the messages that the editor sends a game through the engine's debugger.
+pub const DEBUGGER_CAPTURE: &str = "godot_mcp";
+
 /// Where the debugger has stopped a game.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Halt {
@@ -90,6 +93,10 @@ pub enum GameNotice {
     Log(crate::log::Entry),
     Halted(Halt),
     Resumed,
+    /// The game has handled all that the editor's debugger session of this number sent before.
+    InStep {
+        session: i32,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

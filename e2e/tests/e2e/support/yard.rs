@@ -14,6 +14,15 @@ impl Stage<'_> {
         self.ok("play_scene", options)
     }
 
+    /// Makes the main scene a screen of controls, and plays it.
+    #[track_caller]
+    pub fn menu(&self, options: Json) -> Json {
+        if !self.exists("~/menu.gd") {
+            self.script(".", "~/menu.gd", include_str!("../../../fixtures/menu.gd"));
+        }
+        self.ok("play_scene", options)
+    }
+
     /// The value of a GDScript expression in the game, where `s` is the current scene.
     #[track_caller]
     pub fn eval(&self, expression: &str) -> Json {

@@ -30,6 +30,10 @@ pub struct Game {
     pub pid: u32,
     pub phase: Phase,
     pub halt: Option<Halt>,
+    /// Its debugger session in the editor, once it has told.
+    pub session: Option<i32>,
+    /// How often it has halted or resumed.
+    pub turns: u64,
     outbox: mpsc::UnboundedSender<String>,
     /// By call id.
     waiting: HashMap<String, oneshot::Sender<Result<Output>>>,
@@ -121,6 +125,7 @@ impl Game {
         for id in self.waiting.keys().cloned().collect::<Vec<_>>() {
             self.abandon(&id).map(|reply| reply.send(Err(halted(&halt))));
         }
+        (self.session, self.turns) = (Some(halt.session), self.turns + 1);
         self.halt = Some(halt);
     }
 }
@@ -162,11 +167,24 @@ pub(super) async fn serve(socket: &mut Socket, shared: &Shared) {
                 Ok(GameNotice::Booted { pid }) => {
                     own_pid = pid;
                     let (outbox, waiting) = (outbox.clone(), HashMap::new());
-                    games().push(Game { pid, phase: Phase::Booting, halt: None, outbox, waiting });
+                    games().push(Game {
+                        pid,
+                        phase: Phase::Booting,
+                        halt: None,
+                        session: None,
+                        turns: 0,
+                        outbox,
+                        waiting,
+                    });
                 }
                 Ok(GameNotice::Started) => change(own_pid, &mut |game| game.phase = Phase::Running),
                 Ok(GameNotice::Halted(at)) => change(own_pid, &mut |game| game.stop_at(at.clone())),
-                Ok(GameNotice::Resumed) => change(own_pid, &mut |game| game.halt = None),
+                Ok(GameNotice::Resumed) => {
+                    change(own_pid, &mut |game| (game.halt, game.turns) = (None, game.turns + 1))
+                }
+                Ok(GameNotice::InStep { session }) => {
+                    change(own_pid, &mut |game| game.session = Some(session))
+                }
                 Ok(GameNotice::Log(entry)) => log().push(LogSource::Game, entry),
                 Err(_) => {}
             }

@@ -9,7 +9,7 @@ use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::json;
 use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, encode};
 
-use super::{host, quirks};
+use super::{debugger, host, quirks};
 use crate::bridge::games::games;
 use crate::classes;
 use crate::engine::{self, project};
@@ -83,7 +83,9 @@ fn prepare(options: Option<Options>) -> Vec<String> {
         owned: options.is_some(),
         lockstep: options.as_ref().is_some_and(|options| options.lockstep),
         seed: options.as_ref().and_then(|options| options.seed),
-        breakpoints: Vec::new(),
+        breakpoints: debugger::with_breakpoints(|all| {
+            all.iter().filter(|_| options.is_some()).cloned().collect()
+        }),
     };
     // In the environment, since other users can read a command line.
     Os::singleton().set_environment(GAME_VARIABLE, &encode(&launch));

@@ -3,6 +3,7 @@
 pub mod backups;
 mod context;
 mod export_filter;
+pub mod debugger;
 pub mod files;
 pub mod history;
 pub mod index;
@@ -46,6 +47,7 @@ struct Host {
     bridge: Bridge,
     listener: Listener,
     pace: Pace,
+    debugger: debugger::Debugger,
     _subscriptions: Vec<Subscription>,
 }
 
@@ -94,6 +96,7 @@ impl GodotMcpEditor {
             bridge,
             listener: Listener::new(true, |entry| log().push(LogSource::Editor, entry)),
             pace: Pace::new(),
+            debugger: debugger::Debugger::new(&plugin),
             _subscriptions: tabs::watch(&plugin).into_iter().chain(history::watch()).collect(),
         })));
     }
@@ -184,6 +187,7 @@ pub fn end_of_frame() {
         activity().call = None;
         backups::copy_unsaved_scenes();
     }
+    host.debugger.follow_breaks();
     if edit::is_unsettled() {
         dispatcher.try_chore(edit::settle_chore);
     }

@@ -215,3 +215,19 @@ impl Drop for Unembedded {
         ProjectSettings::singleton().set_setting(Self::SETTING, &self.0);
     }
 }
+
+/// Hears every message from the games' debuggers. A plugin gets none that the editor knows itself.
+pub fn hear_debuggers(
+    handler: impl Fn(String, VarArray) + Clone + 'static,
+) -> Vec<engine::Subscription> {
+    thread_local!(static DEBUGGERS: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    let find =
+        || descendants(&engine::root().upcast(), "ScriptEditorDebugger").front()?.get_parent();
+    let tabs = remembered::<Node>(&DEBUGGERS, find).map(|tabs| tabs.get_children());
+    let subscribe = |tab: Gd<Node>| {
+        let handler = handler.clone();
+        engine::Subscription::new(&tab, "debug_data", move |m| handler(m[0].to(), m[1].to()))
+    };
+    let tabs = tabs.unwrap_or_default();
+    tabs.iter_shared().filter(|tab| tab.has_signal("debug_data")).map(subscribe).collect()
+}

@@ -41,6 +41,14 @@ pub fn text_with(name: &str, value: &Variant) -> Result<String> {
     })
 }
 
+/// The keys that the file has in one section, in its order.
+pub fn keys_in(section: &str) -> Result<Vec<String>> {
+    let text = read_file()?;
+    let config = Config::parse(&text).map_err(|error| error.within(file()))?;
+    let entries = config.entries().iter().filter(|entry| entry.section == section);
+    Ok(entries.map(|entry| entry.key.to_string()).collect())
+}
+
 /// Null for a custom setting.
 pub fn default_of(name: &str) -> Variant {
     ProjectSettings::singleton().property_get_revert(name)

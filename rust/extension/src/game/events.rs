@@ -239,7 +239,7 @@ pub fn describe(event: &Gd<InputEvent>) -> Option<Event> {
         return None;
     }
     let from_window = engine::root().get_final_transform().affine_inverse();
-    let rounded = |v: Vector2| [v.x, v.y].map(|part| (f64::from(part) * 1e3).round() / 1e3);
+    let parts = |v: Vector2| [v.x, v.y].map(|part| super::rounded(part.into()));
     let (pressed, device) = (event.is_pressed(), event.get_device() as u8);
     Some(match_class! { event.clone(),
         key @ InputEventKey => {
@@ -250,21 +250,21 @@ pub fn describe(event: &Gd<InputEvent>) -> Option<Event> {
         },
         click @ InputEventMouseButton => {
             let button = BUTTONS.iter().find(|(_, index)| *index == click.get_button_index())?.0;
-            let [x, y] = rounded(from_window * click.get_position());
+            let [x, y] = parts(from_window * click.get_position());
             let double_click = click.is_double_click();
             Event::MouseButton { button, x, y, pressed, double_click, modifiers: held(&click) }
         },
         motion @ InputEventMouseMotion => {
-            let [x, y] = rounded(from_window * motion.get_position()).map(Some);
-            let [relative_x, relative_y] = rounded(from_window.basis_xform(motion.get_relative()));
+            let [x, y] = parts(from_window * motion.get_position()).map(Some);
+            let [relative_x, relative_y] = parts(from_window.basis_xform(motion.get_relative()));
             Event::MouseMotion { x, y, relative_x, relative_y }
         },
         touch @ InputEventScreenTouch => {
-            let [x, y] = rounded(from_window * touch.get_position());
+            let [x, y] = parts(from_window * touch.get_position());
             Event::Touch { index: touch.get_index() as u8, x, y, pressed }
         },
         drag @ InputEventScreenDrag => {
-            let [x, y] = rounded(from_window * drag.get_position());
+            let [x, y] = parts(from_window * drag.get_position());
             Event::TouchDrag { index: drag.get_index() as u8, x, y }
         },
         joy @ InputEventJoypadButton => {

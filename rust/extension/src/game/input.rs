@@ -14,6 +14,9 @@ use super::events::{self, Pointers};
 use super::journal;
 use crate::engine;
 
+/// The engine passes events of this device to no script.
+pub const DEVICE_ID_INTERNAL: i32 = -2;
+
 #[derive(Default)]
 struct Injection {
     queued: Vec<Event>,
@@ -76,7 +79,6 @@ pub fn is_echo(motion: &Gd<InputEventMouseMotion>) -> bool {
 
 /// Hides a real mouse motion from scripts, and keeps it from changing what is hovered.
 pub fn mute(mut motion: Gd<InputEventMouseMotion>) {
-    const DEVICE_ID_INTERNAL: i32 = -2;
     motion.set_device(DEVICE_ID_INTERNAL);
     motion.set_relative(Vector2::ZERO);
     INJECTION.with_borrow(|injection| injection.pointers.place(motion.upcast_mut()));

@@ -1,14 +1,20 @@
 //! The agent inside a game that the editor started. It answers to that editor alone.
 
 mod clock;
-mod events;
+mod debugger;
+pub mod events;
 mod expression;
 mod input;
 mod journal;
 mod link;
 mod opening;
+mod overlay;
+mod recorder;
+mod screen;
+mod sight;
 mod step;
 mod tools;
+mod ui;
 mod watch;
 mod window;
 mod world;
@@ -21,7 +27,7 @@ use godot::classes::Os;
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, GameNotice};
-pub use tools::LiveTool;
+pub use tools::{LiveTool, rounded};
 pub use world::World;
 
 use self::link::Link;
@@ -72,6 +78,7 @@ impl GodotMcpGame {
             sender.send(GameNotice::Log(entry));
         });
 
+        debugger::attach(link.sender(), &launch.breakpoints);
         let root = tree.get_root().expect("a scene tree has a root");
         let mut subscriptions = window::watch(&root);
         subscriptions.push(Subscription::new(&root, "tree_exiting", |_| finish_calls()));
@@ -96,7 +103,8 @@ impl GodotMcpGame {
 pub fn end_of_frame() {
     let Some(agent) = AGENT.with_borrow(Clone::clone) else { return };
     let Ok(mut dispatcher) = agent.dispatcher.try_borrow_mut() else { return };
-    agent.listener.flush();
+    let flush_log = || debugger::outside_game(&agent.link.sender(), || agent.listener.flush());
+    flush_log();
     if !agent.has_started.replace(true) {
         opening::release();
         clock::start();
@@ -115,7 +123,8 @@ pub fn end_of_frame() {
             clock::resume();
         }
         window::tend();
-        agent.listener.flush();
+        debugger::poll();
+        flush_log();
         idle_end = Instant::now() + FROZEN_WAIT;
         work_end = idle_end;
     }
@@ -134,6 +143,7 @@ fn finish_calls() {
         *dispatcher = Dispatcher::new(tools::run).0;
     }
     input::forget();
+    debugger::detach();
 }
 
 pub fn stop() {

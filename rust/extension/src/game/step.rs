@@ -61,7 +61,9 @@ pub async fn advance<T>(
         if let ControlFlow::Break(reason) = observe(ran) {
             return Ok((ran, Stop::Asked(reason)));
         }
-        if ran >= frames {
+        // Several ticks in one frame may have passed the time of an event.
+        let is_overdue = timeline.waiting.front().is_some_and(|timed| timed.at < frames);
+        if ran >= frames && !is_overdue {
             return Ok((ran, Stop::Frames));
         }
         timeline.send_due(ran);
@@ -69,4 +71,10 @@ pub async fn advance<T>(
             return Ok((ran, Stop::Quit));
         }
     }
+}
+
+/// Runs until the game has had a tick with the last of `input`. False if it quit instead.
+pub async fn play(input: Vec<Timed>) -> Result<bool> {
+    let Some(last) = input.last().map(|timed| timed.at) else { return Ok(true) };
+    Ok(advance(last + 1, input, |_| ControlFlow::<()>::Continue(())).await?.1 != Stop::Quit)
 }

@@ -27,6 +27,7 @@ struct State {
     is_tending: Cell<bool>,
     /// Whether the game has had a node that hears of the screen only when frames are drawn.
     has_notifiers: Cell<bool>,
+    is_measured: Cell<bool>,
 }
 
 thread_local! {
@@ -36,6 +37,7 @@ thread_local! {
         has_stopped_drawing: Cell::new(false),
         is_tending: Cell::new(false),
         has_notifiers: Cell::new(false),
+        is_measured: Cell::new(false),
     };
 }
 
@@ -129,6 +131,11 @@ pub fn tend() {
     });
 }
 
+/// While frames are being measured, every one is drawn.
+pub fn set_measured(is_measured: bool) {
+    STATE.with(|state| state.is_measured.set(is_measured));
+}
+
 /// Decides whether the coming frame is drawn. Drawing is most of what a step would cost.
 pub fn before_frame() {
     STATE.with(|state| {
@@ -136,7 +143,7 @@ pub fn before_frame() {
             return;
         }
         let longest_gap = match clock::is_frozen() {
-            _ if state.has_notifiers.get() => Duration::ZERO,
+            _ if state.has_notifiers.get() || state.is_measured.get() => Duration::ZERO,
             true if state.undrawn.get().is_none() => Duration::MAX,
             true => GLIMPSE,
             false if clock::is_behind() => LAGGING_FRAME,

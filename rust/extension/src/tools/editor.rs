@@ -6,23 +6,27 @@ use godot_mcp_protocol::catalog::editor::{
     FocusEditor, GetEditorState, GetEditorVersion, GetStatus, OpenEditorSettings,
     SelectNodeInEditor,
 };
+use godot_mcp_protocol::catalog::runtime::NavigateToNode;
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Result, VERSION, json};
 
 use super::EditorTool;
 use super::project::settings_reply;
 use crate::bridge::Client;
-use crate::bridge::games::{Phase, games};
 use crate::editor::{Cx, backups, interface, outside, scripts, tabs};
+use crate::bridge::games::{self, games};
 use crate::engine::{self, field, text};
 use crate::value::{Codec, Property};
 
 impl EditorTool for GetStatus {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let pid = games().iter().find(|game| game.phase != Phase::Ended).map(|game| game.pid);
-        let game = json!({"running": interface().is_playing_scene()})
+        let running = games::running();
+        let halt = games().iter().find_map(|game| game.halt.clone());
+        let game = json!({"running": interface().is_playing_scene() || !running.is_empty()})
             .with("scene", interface().get_playing_scene().to_string())
-            .with("pid", pid);
+            .with("pid", running.first().copied())
+            .with("pids", (running.len() > 1).then_some(running))
+            .with("break", halt.map(|halt| games::halted(&halt).message));
         let unsaved: Vec<String> = tabs::unsaved()
             .iter()
             .map(|scene| scene.name().to_owned())
@@ -112,6 +116,13 @@ impl EditorTool for SelectNodeInEditor {
         selection.clear();
         nodes.iter().for_each(|node| selection.add_node(node));
         Ok(json!({"selected": nodes.iter().map(|node| scene.path_of(node)).collect::<Json>()}))
+    }
+}
+
+impl EditorTool for NavigateToNode {
+    async fn run(self, cx: &mut Cx) -> Result<Json> {
+        let select = SelectNodeInEditor { node_path: self.node_path, additional_paths: Vec::new() };
+        Ok(json!({"selected": select.run(cx).await?["selected"][0]}))
     }
 }
 

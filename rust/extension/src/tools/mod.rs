@@ -4,14 +4,17 @@ mod authoring;
 mod backups;
 mod batch;
 mod code;
+mod debug;
 mod editor;
 mod export;
 mod history;
+mod input_map;
 mod links;
 mod log;
 mod node;
 mod play;
 mod presets;
+mod profile;
 mod project;
 mod properties;
 mod relay;
@@ -139,7 +142,7 @@ async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Js
 }
 
 /// The one of two alternative arguments that was given.
-fn either<T>(names: [&str; 2], first: Option<T>, second: Option<T>) -> Result<T> {
+pub(crate) fn either<T>(names: [&str; 2], first: Option<T>, second: Option<T>) -> Result<T> {
     let [a, b] = names;
     first.xor(second).ok_or_else(|| {
         Error::argument(format!("Exactly one of {a} and {b} is needed."))

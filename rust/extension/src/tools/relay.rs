@@ -1,13 +1,16 @@
 //! Passes calls on to a game, when the bridge could not send them there by itself.
 
+use std::time::{Duration, Instant};
+
 use godot_mcp_protocol::catalog::{GAME_PID, Register, Spec, Tool, place};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
 
 use super::Handlers;
 use crate::bridge::games;
-use crate::dispatch::Hold;
-use crate::editor::Cx;
+use crate::dispatch::{Hold, until_or};
+use crate::editor::{Cx, interface, launch};
+use crate::engine;
 use crate::game::{LiveTool, World};
 
 impl<T: Tool> Register<T, place::Game> for Handlers {
@@ -20,6 +23,7 @@ impl<T: LiveTool> Register<T, place::Live> for Handlers {
     fn register(&mut self) {
         self.0.insert(T::spec().name, |cx, args| {
             Box::pin(async move {
+                await_launch().await;
                 if args.contains_key(GAME_PID) || !games::running().is_empty() {
                     return pass_on(cx, T::spec(), args).await;
                 }
@@ -32,7 +36,16 @@ impl<T: LiveTool> Register<T, place::Live> for Handlers {
 
 async fn pass_on(cx: &mut Cx, spec: &Spec, args: Object) -> Result<Json> {
     cx.release(if spec.only_waits { Hold::Nobody } else { Hold::Caller });
+    await_launch().await;
     call_game(cx, games::choose(games::named_in(&args))?, spec, args).await
+}
+
+/// The user may have pressed Play a moment ago.
+async fn await_launch() {
+    let is_launching = || games::games().is_empty() && interface().is_playing_scene();
+    if is_launching() && engine::version() >= (4, 6) && launch::boot_script().is_some() {
+        until_or(Instant::now() + Duration::from_secs(10), || !is_launching()).await;
+    }
 }
 
 /// The game's reply. Its pictures become the call's.

@@ -6,6 +6,7 @@ use godot::classes::camera_3d::ProjectionType;
 use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{Camera2D, Camera3D, Image, ProjectSettings, SubViewport, Viewport};
 use godot::prelude::*;
+use godot_mcp_protocol::catalog::Tool;
 use godot_mcp_protocol::catalog::editor::{TakeScreenshot, View};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
@@ -13,13 +14,19 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 use super::EditorTool;
 use super::editor::require_display;
 use super::project::VIEWPORT_SIZE;
-use crate::dispatch::next_frame;
+use super::relay::call_game;
+use crate::bridge::games;
+use crate::dispatch::{Hold, next_frame};
 use crate::editor::{Cx, Scene, interface};
 use crate::engine::{self, project};
 use crate::{nodes, picture};
 
 impl EditorTool for TakeScreenshot {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
+        if self.viewport == View::Game || self.node_path.is_some() || self.collisions || self.labels
+        {
+            return of_game(&self, cx).await;
+        }
         let mut view = if self.camera_path.is_some() { View::Camera } else { self.viewport };
         if let Some(path) = &self.frame_node {
             view = super::view::frame_for_picture(cx, path, view).await?;
@@ -43,17 +50,7 @@ impl EditorTool for TakeScreenshot {
         picture::resize(&mut image, wanted);
 
         let png = image.save_png_to_buffer();
-        let path = match self.save_path.as_deref().filter(|path| !path.is_empty()) {
-            Some(path) if !path.starts_with("user://") => {
-                let path = project()
-                    .writable(path)?
-                    .expect("a PNG file", &["png"])?
-                    .vacant(self.overwrite)?;
-                cx.edit.write_file(&path, png.as_slice())?;
-                path.to_string()
-            }
-            outside_assets => picture::keep(png.as_slice(), outside_assets, self.overwrite)?,
-        };
+        let path = save(&self, cx, png.as_slice())?;
         let reply = reply
             .with("save_path", path)
             .with("width", image.get_width())
@@ -62,6 +59,34 @@ impl EditorTool for TakeScreenshot {
         cx.images.push(shown);
         Ok(reply.with("image_scale", scale))
     }
+}
+
+fn save(call: &TakeScreenshot, cx: &mut Cx, png: &[u8]) -> Result<String> {
+    Ok(match call.save_path.as_deref().filter(|path| !path.is_empty()) {
+        Some(path) if !path.starts_with("user://") => {
+            let path =
+                project().writable(path)?.expect("a PNG file", &["png"])?.vacant(call.overwrite)?;
+            cx.edit.write_file(&path, png)?;
+            path.to_string()
+        }
+        outside_assets => picture::keep(png, outside_assets, call.overwrite)?,
+    })
+}
+
+async fn of_game(call: &TakeScreenshot, cx: &mut Cx) -> Result<Json> {
+    let Json::Object(args) = json!({
+        "node_path": call.node_path, "collisions": call.collisions, "labels": call.labels,
+        "width": call.width, "height": call.height,
+    }) else {
+        unreachable!("written as an object")
+    };
+    // Saving into the project is an edit, which others must not interleave with.
+    if call.save_path.is_none() {
+        cx.release(Hold::Caller);
+    }
+    let reply = call_game(cx, games::choose(call.game_pid)?, TakeScreenshot::spec(), args).await?;
+    let png = cx.images.last().map(picture::bytes).unwrap_or_default();
+    Ok(reply.with("save_path", save(call, cx, &png)?))
 }
 
 fn editor_viewport(view: View) -> Gd<Viewport> {
@@ -73,7 +98,7 @@ fn editor_viewport(view: View) -> Gd<Viewport> {
     match view {
         View::TwoD => show("2D", interface().get_editor_viewport_2d()),
         View::ThreeD => show("3D", interface().get_editor_viewport_3d()),
-        View::Editor | View::Camera => engine::root().upcast(),
+        View::Editor | View::Camera | View::Game => engine::root().upcast(),
     }
 }
 

@@ -15,6 +15,7 @@ choice! {
         #[serde(rename = "3d")]
         ThreeD,
         Camera,
+        Game,
     }
 }
 
@@ -50,7 +51,8 @@ tools! {
     #[tool("get_status", "Status", Editor, Reads, not_in_batch())]
     pub struct GetStatus {}
 
-    /// A picture of the editor window, its 2D or 3D view, or what a camera in the scene sees.
+    /// A picture of the editor window, its 2D or 3D view, what a camera in the scene sees, or the
+    /// running game. For a game, pixels divided by image_scale are the coordinates of clicks.
     #[tool("take_screenshot", "Screenshot", Scene, Acts, not_in_batch(), seconds(60))]
     pub struct TakeScreenshot {
         #[serde(default)]
@@ -68,6 +70,15 @@ tools! {
         pub save_path: Option<String>,
         #[serde(default)]
         pub overwrite: bool,
+        /// Game only: crop to this node
+        pub node_path: Option<String>,
+        /// Game only: draw collision shapes
+        #[serde(default)]
+        pub collisions: bool,
+        /// Game only: draw node names
+        #[serde(default)]
+        pub labels: bool,
+        pub game_pid: Option<u32>,
     }
 
     /// Prints, warnings and errors from the editor and the latest game, with file, line and stack.

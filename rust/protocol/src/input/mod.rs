@@ -2,8 +2,10 @@
 //!
 //! Positions are in the game's viewport, whatever the size of its window.
 
+mod recording;
 mod timeline;
 
+pub use recording::{from_delays, with_delays};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use timeline::{Cue, schedule};

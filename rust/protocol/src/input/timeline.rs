@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Button, Event, Modifiers, Timed};
+use crate::catalog::schema_of;
 use crate::limits::INPUT_EVENTS;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Object, Result, args};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -63,6 +64,11 @@ pub fn schedule(cues: &[Cue], length: u64) -> Result<Vec<Timed>> {
 }
 
 impl Cue {
+    /// For a tool whose schema leaves the fields out.
+    pub fn parse(fields: Object) -> Result<Self> {
+        args::parse(args::repair(&schema_of::<Self>(), fields)?)
+    }
+
     fn events(&self, length: u64) -> Result<Vec<Timed>> {
         let at = self.at.unwrap_or(0);
         if at >= length || self.frames == Some(0) {

@@ -1,14 +1,22 @@
 //! The handlers of the tools that run in the game, and the one path by which they are called.
 
 mod code;
+mod counters;
+mod input;
+mod nodes;
+mod profile;
+mod screenshot;
+mod signals;
 mod time;
+mod ui;
 
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use futures_util::future::LocalBoxFuture;
-use godot_mcp_protocol::catalog::editor::LogSource;
+use godot_mcp_protocol::catalog::editor::{LogSource, TakeScreenshot};
+use godot_mcp_protocol::catalog::profiling::ProfileGame;
 use godot_mcp_protocol::catalog::{self, Register, Tool, place};
 use godot_mcp_protocol::log::Record;
 use godot_mcp_protocol::reply::Reply;
@@ -80,6 +88,9 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
     static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
         let mut handlers = Handlers::default();
         catalog::register(&mut handlers);
+        // The editor's own tools that have a part in the game.
+        Register::<TakeScreenshot, place::Game>::register(&mut handlers);
+        Register::<ProfileGame, place::Game>::register(&mut handlers);
         handlers
     });
     Box::pin(async move {
@@ -112,4 +123,9 @@ pub fn take_errors() -> Vec<Json> {
     let mut problems = problems_since(REPORTED.replace(cursor), LogSource::Game);
     problems.sort_by_key(|record| record.entry.level() != "error");
     problems.iter().take(SHOWN).map(Record::to_json).collect()
+}
+
+/// To three decimals, which is all that a measurement is worth.
+pub fn rounded(number: f64) -> f64 {
+    (number * 1e3).round() / 1e3
 }

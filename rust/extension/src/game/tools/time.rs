@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use godot_mcp_protocol::catalog::runtime::{GetGameState, PauseGame, ResumeGame, StepGame};
+use godot_mcp_protocol::catalog::runtime::{
+    GetGameState, PauseGame, ResumeGame, SetGameSpeed, StepGame,
+};
 use godot_mcp_protocol::input::schedule;
 use godot_mcp_protocol::limits::{STEP_FRAMES, STEP_WATCHES};
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, json};
 
+use super::screenshot::Moments;
 use super::{Cx, GameTool, LiveTool, take_errors};
 use crate::engine;
 use crate::game::expression::Expression;
@@ -22,7 +25,7 @@ use crate::game::{World, clock, journal, window, world};
 const LONGEST_STEP: Duration = Duration::from_secs(100);
 
 impl GameTool for StepGame {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
+    async fn run(self, cx: &mut Cx) -> Result<Json> {
         let frames = self.frames.unwrap_or(if self.until.is_some() { 600 } else { 1 });
         if frames > STEP_FRAMES || self.watch.len() > STEP_WATCHES {
             let message = format!("A step takes {STEP_FRAMES} frames and {STEP_WATCHES} watches.");
@@ -32,10 +35,12 @@ impl GameTool for StepGame {
         let until = self.until.as_deref().map(Expression::parse).transpose()?;
         let mut watches: Vec<Watch> =
             self.watch.iter().map(|text| Watch::new(text)).collect::<Result<_>>()?;
+        let mut moments = Moments::new(self.screenshots.unwrap_or(0), frames)?;
         let (scene, deadline) = (world::scene_path(), Instant::now() + LONGEST_STEP);
 
         let observe = |ran: u64| {
             watches.iter_mut().for_each(Watch::sample);
+            moments.observe(ran);
             match until.as_ref().map(Expression::evaluate).transpose() {
                 Err(error) => return ControlFlow::Break(Err(error)),
                 // What holds already, such as standing on the floor, is meant to come about anew.
@@ -65,6 +70,9 @@ impl GameTool for StepGame {
         if until.is_some() {
             reply["until_met"] = (stopped == "until").into();
         }
+        if stopped != "quit" {
+            reply = reply.with("screenshot", moments.finish(ran, cx)?);
+        }
         let note = match clock::is_lockstep() {
             true => window::misses_a_screen()
                 .then_some("VisibleOnScreen nodes never fire headless. Play with headless false."),
@@ -91,6 +99,22 @@ impl GameTool for ResumeGame {
     async fn run(self, _: &mut Cx) -> Result<Json> {
         clock::resume();
         Ok(json!({"paused": false}).with("tree_paused", engine::tree().is_paused()))
+    }
+}
+
+impl GameTool for SetGameSpeed {
+    const INTERVENES: bool = true;
+
+    async fn run(self, _: &mut Cx) -> Result<Json> {
+        if self.time_scale < 0.0 {
+            return Err(
+                Error::argument("time_scale cannot be negative.").hint("1 is normal speed.")
+            );
+        }
+        let mut engine = Engine::singleton();
+        let old = engine.get_time_scale();
+        engine.set_time_scale(self.time_scale);
+        Ok(json!({"old_time_scale": old, "new_time_scale": engine.get_time_scale()}))
     }
 }
 
