@@ -3,13 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use godot::classes::{EditorDebuggerPlugin, EditorDebuggerSession, EditorPlugin};
 use godot::prelude::*;
 use godot_mcp_protocol::wire::DEBUGGER_CAPTURE;
 
-use super::host;
+use super::{host, interface};
 use crate::bridge::games;
+use crate::dispatch::frames_until;
 use crate::engine::Subscription;
 
 pub struct Debugger {
@@ -79,4 +81,15 @@ pub fn active_sessions() -> Vec<(usize, Gd<EditorDebuggerSession>)> {
 pub fn ask(session: &mut Gd<EditorDebuggerSession>, number: usize, question: &str) {
     let message = format!("{DEBUGGER_CAPTURE}:{question}");
     session.send_message_ex(&message).data(&varray![number as i32]).done();
+}
+
+/// Keeps the editor's debugger polling until `condition` holds, or a game has had time enough.
+pub async fn patiently(mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(5);
+    frames_until(|| condition() || Instant::now() > deadline).await;
+}
+
+/// A game can take calls before the editor has accepted its debugger's connection.
+pub async fn await_session() {
+    patiently(|| !active_sessions().is_empty() || !interface().is_playing_scene()).await;
 }

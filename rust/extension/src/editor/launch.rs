@@ -9,7 +9,7 @@ use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::json;
 use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, encode};
 
-use super::{debugger, host, quirks};
+use super::{debugger, host, interface, quirks};
 use crate::bridge::games::games;
 use crate::classes;
 use crate::engine::{self, project};
@@ -49,7 +49,17 @@ pub fn play_beside(scene: &str, options: Options) -> Option<u32> {
     pid.try_into().ok()
 }
 
-pub fn stop_additional() {
+/// Ends every game. A debugger session that ended later would make the editor stop the next one.
+pub async fn stop_all() {
+    stop_additional();
+    if interface().is_playing_scene() {
+        debugger::await_session().await;
+        interface().stop_playing_scene();
+        debugger::patiently(|| debugger::active_sessions().is_empty()).await;
+    }
+}
+
+fn stop_additional() {
     let mut os = Os::singleton();
     for pid in ADDITIONAL.take() {
         if os.is_process_running(pid) {

@@ -1,7 +1,5 @@
 //! Breakpoints and stepping, through the editor's debugger.
 
-use std::time::{Duration, Instant};
-
 use godot::classes::EditorDebuggerSession;
 use godot::prelude::*;
 use godot_mcp_project::text::TextFile;
@@ -13,13 +11,11 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
 use crate::bridge::games::{self, Phase, games, with_game};
-use crate::dispatch::{Hold, frames_until};
-use crate::editor::{Cx, debugger};
+use crate::dispatch::Hold;
+use crate::editor::Cx;
+use crate::editor::debugger::{self, await_session, patiently};
 use crate::engine::{self, project};
 use crate::value::resolve_uid;
-
-/// How long to wait for a game to answer its debugger.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 impl EditorTool for DebugGame {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
@@ -120,11 +116,6 @@ fn halt_of(pid: u32) -> Option<Halt> {
     with_game(pid, |game| game.halt.clone()).flatten()
 }
 
-async fn patiently(mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
-    frames_until(|| condition() || Instant::now() > deadline).await;
-}
-
 /// Waits until every game has taken in what its session sent, and has said which that is.
 async fn get_in_step() {
     let mut sessions = debugger::active_sessions();
@@ -132,11 +123,6 @@ async fn get_in_step() {
     sessions.iter_mut().for_each(|(number, session)| debugger::ask(session, *number, "in_step"));
     let answered = || games().iter().filter(|game| game.session.is_some()).count();
     patiently(|| answered() >= sessions.len().min(games::running().len())).await;
-}
-
-/// A game can take calls before the editor has accepted its debugger's connection.
-pub(super) async fn await_session() {
-    patiently(|| !debugger::active_sessions().is_empty() || games::running().is_empty()).await;
 }
 
 async fn session_of(pid: u32) -> Result<Gd<EditorDebuggerSession>> {

@@ -56,7 +56,7 @@ impl EditorTool for PlayScene {
         let beside = if self.additional && !games::running().is_empty() {
             Some(launch::play_beside(scene.as_str(), options).unwrap_or(0))
         } else {
-            interface().stop_playing_scene();
+            launch::stop_all().await;
             launch::play(scene.as_str(), options);
             None
         };
@@ -94,7 +94,7 @@ impl EditorTool for PlayScene {
             match beside {
                 Some(pid) if is_alive() => launch::stop(pid),
                 Some(_) => {}
-                None => interface().stop_playing_scene(),
+                None => launch::stop_all().await,
             }
             return Err(Error::new(
                 Code::ScriptError,
@@ -126,8 +126,7 @@ impl EditorTool for StopScene {
         if let Some(pid) = one.filter(|_| running.len() > 1) {
             launch::stop(pid);
         } else {
-            interface().stop_playing_scene();
-            launch::stop_additional();
+            launch::stop_all().await;
         }
         // Until its connection has closed, its last messages may still be on their way.
         until(|| games::running().iter().all(|pid| one.is_some_and(|one| one != *pid))).await;

@@ -12,10 +12,10 @@ use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 
 use super::EditorTool;
-use super::debug::await_session;
 use super::relay::call_game;
 use crate::bridge::games;
 use crate::dispatch::{Hold, frames_until};
+use crate::editor::debugger::await_session;
 use crate::editor::{Cx, quirks};
 use crate::game::rounded;
 
@@ -37,7 +37,7 @@ struct ScriptTimes {
 impl ScriptTimes {
     fn hear(&mut self, message: &str, data: &VarArray) {
         if message == "servers:function_signature" {
-            self.signatures.insert(data.at(1).to(), data.at(0).to());
+            self.signatures.insert(data.at(1).to(), data.at(0).to_string());
         } else if message == "servers:profile_total" {
             // After six times, an empty list of servers, and a length.
             let numbers = data.iter_shared().skip(8).map(|n| n.try_to_relaxed().unwrap_or(0.0));
