@@ -77,7 +77,8 @@ fn overlays_crops_and_sheets(t: &Stage) {
         "set_variable_value",
         json!({"node_path": "Player", "variable": "position", "value": [100, 100]}),
     );
-    t.step(json!({}));
+    t.ok("eval_in_game", json!({"code": "get_tree().physics_interpolation = true"}));
+    t.step(json!({"frames": 2}));
     let empty = colour(t, &shoot(t, json!({})), 95.0, 95.0);
     let crop = shoot(t, json!({"node_path": "Player", "collisions": true, "width": 168}));
     assert_has(&crop, json!({"width": 168, "image_scale": 2, "origin": [58, 58]}));

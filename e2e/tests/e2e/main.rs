@@ -23,11 +23,11 @@ mod editor;
 mod export;
 mod files;
 mod game;
-mod guards;
 mod game_debug;
 mod game_input;
 mod game_nodes;
 mod game_sight;
+mod guards;
 mod history;
 mod index;
 mod instances;
@@ -51,8 +51,8 @@ fn main() -> ExitCode {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
-        authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor, game_input, game_nodes, game_sight, game_debug, 
-        history, lockstep, resources, batch, outside, backups, guards, game, bridge, lifecycle,
+        authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
+        history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch, outside, backups, guards, game, bridge, lifecycle,
         window, index, export
     );
     let conclusion = libtest_mimic::run(&arguments, tests);

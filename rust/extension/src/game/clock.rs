@@ -146,7 +146,7 @@ pub fn end_frame() -> (Instant, Instant) {
             Engine::singleton().set_max_physics_steps_per_frame(usual);
         }
         if clock.is_lockstep.get() {
-            let last = clock.due.get().filter(|due| *due + MOST_LAG > now).unwrap_or(now);
+            let last = clock.due.get().unwrap_or(now).max(now - MOST_LAG);
             let due = last + Duration::from_secs_f64(1.0 / ticks_per_second());
             clock.due.set(Some(due));
             return due;

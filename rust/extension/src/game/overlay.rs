@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::screen;
 use crate::{engine, nodes};
 
-const SHAPE: Color = Color::from_rgba(0.0, 1.0, 1.0, 0.9);
+const SHAPE: Color = Color::from_rgba(1.0, 0.0, 1.0, 0.9);
 const MOST_LABELS: usize = 80;
 
 /// Drawn for as long as it lives.
@@ -38,6 +38,7 @@ impl Overlay {
         let mut server = RenderingServer::singleton();
         let item = server.canvas_item_create();
         server.canvas_item_set_parent(item, self.canvas);
+        server.canvas_item_set_interpolated(item, false);
         server.canvas_item_set_transform(item, transform);
         server.canvas_item_set_draw_index(item, self.items.len() as i32);
         self.items.push(item);

@@ -13,14 +13,17 @@ use godot_mcp_protocol::input::Event;
 use super::{clock, events, input, journal};
 use crate::engine::{self, Subscription};
 
-/// How often a game that is stepping, lagging or standing still is drawn.
-const GLIMPSE: Duration = Duration::from_millis(500);
-const LAGGING_FRAME: Duration = Duration::from_millis(100);
+/// How often a game that is stepping, lagging or standing still is drawn: the least time between
+/// two draws, and how many times the last one's cost must pass, which matters with no GPU.
+const STEPPING: (Duration, u32) = (Duration::from_millis(500), 20);
+const LAGGING: (Duration, u32) = (Duration::from_millis(30), 1);
+const STANDING: (Duration, u32) = (Duration::from_secs(1), 50);
 /// How long after a step its result is drawn. Another step often follows sooner.
 const SETTLE: Duration = Duration::from_millis(60);
 
 struct State {
     drawn: Cell<Instant>,
+    draw_cost: Cell<Duration>,
     /// When a frame last ran, if it has not been drawn.
     undrawn: Cell<Option<Instant>>,
     has_stopped_drawing: Cell<bool>,
@@ -33,12 +36,26 @@ struct State {
 thread_local! {
     static STATE: State = State {
         drawn: Cell::new(Instant::now()),
+        draw_cost: Cell::new(Duration::ZERO),
         undrawn: Cell::new(None),
         has_stopped_drawing: Cell::new(false),
         is_tending: Cell::new(false),
         has_notifiers: Cell::new(false),
         is_measured: Cell::new(false),
     };
+}
+
+impl State {
+    fn is_due(&self, (least, costs): (Duration, u32)) -> bool {
+        self.drawn.get().elapsed() > least.max(self.draw_cost.get() * costs)
+    }
+
+    fn draw(&self) {
+        let start = Instant::now();
+        RenderingServer::singleton().force_draw();
+        self.draw_cost.set(start.elapsed());
+        self.drawn.set(Instant::now());
+    }
 }
 
 pub fn watch(root: &Gd<Window>) -> Vec<Subscription> {
@@ -124,9 +141,10 @@ pub fn tend() {
         state.is_tending.set(true);
         DisplayServer::singleton().process_events();
         state.is_tending.set(false);
-        if state.undrawn.take().is_some() || state.drawn.get().elapsed() > GLIMPSE {
-            RenderingServer::singleton().force_draw();
-            state.drawn.set(Instant::now());
+        let is_settled = |ran: Instant| ran.elapsed() > state.draw_cost.get();
+        if state.undrawn.get().map_or(state.is_due(STANDING), is_settled) {
+            state.undrawn.set(None);
+            state.draw();
         }
     });
 }
@@ -142,18 +160,14 @@ pub fn before_frame() {
         if !clock::is_lockstep() || engine::is_headless() {
             return;
         }
-        let longest_gap = match clock::is_frozen() {
-            _ if state.has_notifiers.get() || state.is_measured.get() => Duration::ZERO,
-            true if state.undrawn.get().is_none() => Duration::MAX,
-            true => GLIMPSE,
-            false if clock::is_behind() => LAGGING_FRAME,
-            false => Duration::ZERO,
-        };
-        let draws = state.drawn.get().elapsed() >= longest_gap;
-        if draws || state.undrawn.get().is_none() {
+        let needs_every_frame = state.has_notifiers.get() || state.is_measured.get();
+        let draws = needs_every_frame || !(clock::is_frozen() || clock::is_behind());
+        // The window is up to date when a step begins.
+        if state.undrawn.replace(Some(Instant::now())).is_none() || draws {
             state.drawn.set(Instant::now());
+        } else if state.is_due(if clock::is_frozen() { STEPPING } else { LAGGING }) {
+            state.draw();
         }
-        state.undrawn.set(Some(Instant::now()));
         if state.has_stopped_drawing.replace(!draws) == draws {
             RenderingServer::singleton().set_render_loop_enabled(draws);
         }

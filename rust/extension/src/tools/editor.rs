@@ -13,8 +13,8 @@ use godot_mcp_protocol::{Code, Error, Json, Result, VERSION, json};
 use super::EditorTool;
 use super::project::settings_reply;
 use crate::bridge::Client;
-use crate::editor::{Cx, backups, interface, outside, scripts, tabs};
 use crate::bridge::games::{self, games};
+use crate::editor::{Cx, backups, interface, outside, scripts, tabs};
 use crate::engine::{self, field, text};
 use crate::value::{Codec, Property};
 
