@@ -52,8 +52,8 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
-        history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch, outside, backups, guards, game, bridge, lifecycle,
-        window, index, export
+        history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch,
+        outside, backups, guards, game, bridge, lifecycle, window, index, export
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -2,8 +2,8 @@
 
 pub mod backups;
 mod context;
-mod export_filter;
 pub mod debugger;
+mod export_filter;
 pub mod files;
 pub mod history;
 pub mod index;

@@ -142,7 +142,7 @@ async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Js
 }
 
 /// The one of two alternative arguments that was given.
-pub(crate) fn either<T>(names: [&str; 2], first: Option<T>, second: Option<T>) -> Result<T> {
+fn either<T>(names: [&str; 2], first: Option<T>, second: Option<T>) -> Result<T> {
     let [a, b] = names;
     first.xor(second).ok_or_else(|| {
         Error::argument(format!("Exactly one of {a} and {b} is needed."))

@@ -33,7 +33,8 @@ modules!(
     navigation,
     audio,
     batch,
-    analysis, export
+    analysis,
+    export
 );
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.
