@@ -1,10 +1,12 @@
 //! The program that MCP clients start. Knows nothing of the engine but its files and its bridge.
 
+pub mod check;
 mod filter;
 pub mod link;
 pub mod mcp;
 mod project;
 mod rate;
+pub mod semantic;
 mod session;
 pub mod setup;
 mod status;

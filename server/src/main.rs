@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use godot_mcp_server::link::Target;
-use godot_mcp_server::{Session, mcp, setup};
+use godot_mcp_server::{Session, check, mcp, semantic, setup};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -29,14 +29,35 @@ enum Command {
     /// Install or upgrade the addon, enable it, and print the MCP client configuration
     Setup {
         /// The project's folder or its project.godot
+        #[arg(required_unless_present = "semantic")]
+        project: Option<PathBuf>,
+        /// Also download a 91 MB model, with which search_code ranks by meaning
+        #[arg(long)]
+        semantic: bool,
+        /// Take the model from this copy of all-MiniLM-L6-v2
+        #[arg(long, requires = "semantic", value_name = "DIR")]
+        model_folder: Option<PathBuf>,
+    },
+    /// Compile and check a project with no editor. Exits with 1 on errors, 2 if it cannot check
+    Check {
+        /// The project's folder or its project.godot
+        #[arg(default_value = ".")]
         project: PathBuf,
+        /// Print check_project's reply instead of lines
+        #[arg(long)]
+        json: bool,
     },
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
-        Some(Command::Setup { project }) => setup::run(&project),
+        Some(Command::Setup { project, semantic, model_folder }) => {
+            let model =
+                || if semantic { semantic::install(model_folder.as_deref()) } else { Ok(()) };
+            project.as_deref().map_or(Ok(()), setup::run).and_then(|()| model())
+        }
+        Some(Command::Check { project, json }) => return check::run(&project, json),
         None => serve(arguments.project, arguments.game_pid),
     };
     outcome.map_or_else(

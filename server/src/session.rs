@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use godot_mcp_protocol::catalog::editor::GetStatus;
+use godot_mcp_project::Project;
+use godot_mcp_protocol::catalog::editor::{GetEditorVersion, GetStatus};
+use godot_mcp_protocol::catalog::insight::SearchCode;
 use godot_mcp_protocol::catalog::{self, GAME_PID, Place, Spec, Tool};
 use godot_mcp_protocol::wire::Output;
-use godot_mcp_protocol::{Code, Error, Object, Result, args, limits};
+use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, limits};
 
 use crate::filter::Filter;
 use crate::link::{Link, Progress, Target};
 use crate::rate::RateLimit;
-use crate::{project, status};
+use crate::{project, semantic, status};
 
 pub struct Session {
     link: Link,
@@ -73,6 +75,17 @@ impl Session {
         }
         self.filter.check_steps(spec, &args)?;
 
+        if spec.name == SearchCode::spec().name && semantic::is_installed() {
+            // Waits behind this client's earlier edits, and learns which project is meant.
+            let turn = self.link.call(
+                GetEditorVersion::spec().name,
+                Object::new(),
+                limits::QUEUE_WAIT,
+                None,
+            );
+            let absence = turn.await.err();
+            return self.on_files(absence, move |project| semantic::search(project, args)).await;
+        }
         let offline_args = (spec.place == Place::Project).then(|| args.clone());
         let is_status = spec.name == GetStatus::spec().name;
         // The bridge ends both waits itself and says why. This is for an editor that is frozen whole.
@@ -84,15 +97,26 @@ impl Session {
         }
         match (outcome, offline_args) {
             (Err(absence), Some(args)) if absence.code == Code::NoEditor => {
-                let project = self.link.project().ok_or(absence)?;
-                project::check_exists(&project)?;
-                let run = move || godot_mcp_project::tools::run(&project, spec, args);
-                let reply = tokio::task::spawn_blocking(run)
-                    .await
-                    .map_err(|panic| Error::new(Code::Internal, panic.to_string()))??;
-                Ok(Output::new(&reply, Vec::new()))
+                let run =
+                    move |project: &Project| godot_mcp_project::tools::run(project, spec, args);
+                self.on_files(Some(absence), run).await
             }
             (outcome, _) => outcome,
         }
+    }
+
+    /// Answers in this process. `absence` is why no editor did, should the project be unknown.
+    async fn on_files(
+        &self,
+        absence: Option<Error>,
+        run: impl FnOnce(&Project) -> Result<Json> + Send + 'static,
+    ) -> Result<Output> {
+        let unknown = || Error::new(Code::NoEditor, "No project is known.").hint("Pass --project.");
+        let project = self.link.project().ok_or_else(|| absence.unwrap_or_else(unknown))?;
+        project::check_exists(&project)?;
+        let reply = tokio::task::spawn_blocking(move || run(&project))
+            .await
+            .map_err(|panic| Error::new(Code::Internal, panic.to_string()))??;
+        Ok(Output::new(&reply, Vec::new()))
     }
 }

@@ -19,6 +19,7 @@ mod authoring;
 mod backups;
 mod batch;
 mod bridge;
+mod check;
 mod editor;
 mod export;
 mod files;
@@ -30,6 +31,7 @@ mod game_sight;
 mod guards;
 mod history;
 mod index;
+mod insight;
 mod instances;
 mod lifecycle;
 mod lockstep;
@@ -53,7 +55,7 @@ fn main() -> ExitCode {
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch,
-        outside, backups, guards, game, bridge, lifecycle, window, index, export
+        outside, backups, guards, game, bridge, lifecycle, window, index, export, insight, check
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -45,6 +45,12 @@ pub fn make_parents(file: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(missing)
 }
 
+/// Where the cached file of that name lies, for every project of this user.
+pub fn cached(name: &str) -> io::Result<PathBuf> {
+    let file = godot_mcp_protocol::discovery::own_folder("cache")?.join(name);
+    make_parents(&file).map(|_| file)
+}
+
 /// Tells cheaply whether a file has been written since it was last looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {

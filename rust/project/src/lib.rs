@@ -1,13 +1,15 @@
-//! A Godot project as files on disk. Knows nothing of the engine, so its tests take milliseconds.
+//! A Godot project as files on disk. Links to no engine, so its tests take milliseconds.
 
 pub mod backups;
 pub mod config;
 pub mod disk;
 pub mod document;
 pub mod gdscript;
+pub mod godot;
 pub mod index;
 mod paths;
 pub mod refactor;
+pub mod search;
 pub mod span;
 pub mod text;
 pub mod tools;

@@ -4,6 +4,7 @@ use godot_mcp_protocol::limits::{DEFAULT_REPLY_BYTES, TEXT_FILE_BYTES};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use crate::ResPath;
+use crate::span::{Span, splice};
 
 const BOM: &str = "\u{feff}";
 
@@ -76,6 +77,16 @@ impl TextFile {
         let (before, after) = (&lines[..first - 1], &lines[last.min(lines.len())..]);
         Ok([self.bom(), &before.concat(), &self.styled(&format!("{text}{end}")), &after.concat()]
             .concat())
+    }
+
+    /// The file's contents with each of `spans`, which are places in [`Self::text`], replaced.
+    pub fn with_spans(&self, spans: &[Span], text: &str) -> String {
+        let breaks = self.body().match_indices("\r\n").enumerate();
+        let breaks: Vec<usize> = breaks.map(|(before, (at, _))| at - before).collect();
+        let on_disk = |at| self.bom().len() + at + breaks.partition_point(|end| *end < at);
+        let styled = self.styled(text);
+        let edit = |span: &Span| (Span::new(on_disk(span.start())..on_disk(span.end())), &*styled);
+        splice(&self.raw, spans.iter().map(edit))
     }
 
     /// `content` and `line_count` for a reply. With no `last`, a long text is cut and says so.

@@ -29,8 +29,13 @@ pub struct Instance {
 
 /// `<home>/.godot-mcp/instances`.
 pub fn directory() -> io::Result<PathBuf> {
+    own_folder("instances")
+}
+
+/// `<home>/.godot-mcp/<name>`.
+pub fn own_folder(name: &str) -> io::Result<PathBuf> {
     let home = std::env::home_dir().ok_or_else(|| io::Error::other("no home folder is set"))?;
-    Ok(home.join(".godot-mcp").join("instances"))
+    Ok(home.join(".godot-mcp").join(name))
 }
 
 /// The address that the editor binds and the server dials.

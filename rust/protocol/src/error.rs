@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Json, Object};
+use crate::{Json, Object, godot3};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -87,11 +87,17 @@ impl Error {
         self
     }
 
-    /// Hints at the name closest to `wanted`, or else lists the names there are.
+    /// Hints at the new name for `wanted` or the closest one, or else lists the names there are.
     pub fn suggest<S: AsRef<str>>(self, wanted: &str, names: impl IntoIterator<Item = S>) -> Self {
         const LISTED: usize = 24;
         let names: Vec<S> = names.into_iter().collect();
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+        // A node or a file is named by its owner, not by the engine.
+        if !matches!(self.code, Code::NodeNotFound | Code::FileNotFound)
+            && let Some(new) = godot3::new_names(wanted).iter().find(|new| names.contains(new))
+        {
+            return self.hint(godot3::renamed_to(wanted, new));
+        }
         match nearest(wanted, names.iter().copied()) {
             Some(name) => self.hint(format!("Did you mean '{name}'?")),
             None if names.is_empty() || names.len() > LISTED => self,

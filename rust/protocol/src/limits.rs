@@ -13,6 +13,8 @@ pub const DEFAULT_MAX_RESULTS: usize = 500;
 pub const TEXT_FILE_BYTES: u64 = 32 * 1024 * 1024;
 /// How deep a value may nest.
 pub const VALUE_DEPTH: usize = 48;
+pub const PATCH_EDITS: usize = 500;
+pub const QUERY_BYTES: usize = 2_000;
 pub const BATCH_CALLS: usize = 20_000;
 /// Calls that one client may have waiting.
 pub const QUEUED_CALLS: usize = 4_096;

@@ -6,6 +6,7 @@ mod demo;
 mod docs;
 mod godot;
 mod host;
+mod recall;
 mod test;
 mod typecheck;
 
@@ -34,6 +35,11 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         project: Option<PathBuf>,
     },
+    /// Measure how well search_code answers 30 questions, by words and with the model
+    Recall {
+        /// A checkout of godotengine/godot-demo-projects at b4eff8de
+        demos: PathBuf,
+    },
     /// Leave a release build in target/dist
     Dist,
     /// Write docs/tools.md from the tool catalog
@@ -47,6 +53,7 @@ fn main() -> anyhow::Result<()> {
         Task::Demo => demo::run(),
         Task::Bench { filter, project } => bench::run(&filter.unwrap_or_default(), project),
         Task::Test { filter } => test::run(filter.as_deref()),
+        Task::Recall { demos } => recall::run(&demos),
         Task::Dist => build::dist().map(|server| println!("{}", server.display())),
         Task::Docs => docs::write(),
         Task::Godot => godot::find().map(|godot| println!("{}", godot.executable.display())),

@@ -5,6 +5,7 @@ mod discovery;
 mod environment;
 mod exit;
 mod protocol;
+mod semantic;
 mod setup;
 mod status;
 mod support;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use godot::classes::ResourceLoader;
+use godot::classes::{Os, ResourceLoader};
 use godot::prelude::*;
 use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::index::{EditorView, Texts};
@@ -33,7 +33,9 @@ pub async fn seen(cx: &Cx) -> Result<Project> {
         }
     }
     let edited_scene = cx.scene_path().ok().filter(|path| !path.is_empty());
-    Ok(project().seen_by(EditorView { edited_scene, binaries, unsaved }))
+    let executable = Some(Os::singleton().get_executable_path().to_string().into());
+    let state = super::glance::state();
+    Ok(project().seen_by(EditorView { edited_scene, binaries, unsaved, executable, state }))
 }
 
 async fn binaries() -> Result<Texts> {

@@ -5,6 +5,7 @@ mod context;
 pub mod debugger;
 mod export_filter;
 pub mod files;
+mod glance;
 pub mod history;
 pub mod index;
 pub mod launch;

@@ -10,7 +10,7 @@ use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::{ResPath, gdscript};
 use godot_mcp_protocol::log::{Entry, Kind};
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Code, Error, Json, json};
+use godot_mcp_protocol::{Code, Error, Json, godot3, json};
 
 use super::{files, quirks};
 use crate::engine::project;
@@ -34,7 +34,7 @@ impl Diagnostic {
                 .trim_start_matches("Parse Error: ")
                 .trim_start_matches("Compile Error: ");
             let file = (entry.file != own_path).then(|| entry.file.clone());
-            let diagnostic = Self { file, line: entry.line, message: message.to_owned() };
+            let diagnostic = Self { file, line: entry.line, message: godot3::explained(message) };
             list.extend((!list.contains(&diagnostic) && list.len() < 50).then_some(diagnostic));
         }
         list

@@ -70,6 +70,10 @@ impl<T: Tool> Register<T, place::Project> for Handlers {
 }
 
 async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result<Json> {
+    if spec.name == catalog::insight::CheckProject::spec().name {
+        // The engine that compiles reads the list of classes and the imports that a scan leaves.
+        crate::editor::files::rescan().await;
+    }
     let project = if spec.is_indexed { index::seen(cx).await? } else { engine::project().clone() };
     cx.release(Hold::Caller);
     off_main_thread(move || godot_mcp_project::tools::run(&project, spec, args)).await?

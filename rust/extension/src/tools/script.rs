@@ -1,22 +1,20 @@
-//! Writes, attaches, checks and outlines scripts.
+//! Writes, patches, attaches and checks scripts.
 
-use godot::classes::Script;
-use godot::prelude::*;
 use godot_mcp_project::text::{TextFile, line_count};
 use godot_mcp_project::{ResPath, gdscript};
 use godot_mcp_protocol::catalog::script::{
-    AttachScript, CreateScript, EditScript, GetScriptInfo, ReloadScripts, ValidateSyntax,
+    AttachScript, CreateScript, EditScript, PatchScript, ReloadScripts, ValidateSyntax,
 };
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Code, Error, Json, Result, json};
+use godot_mcp_protocol::{Error, Json, Result, json};
 
 use super::EditorTool;
 use super::project::in_style_of;
 use crate::classes;
 use crate::editor::scripts::{self, Diagnostic};
 use crate::editor::{Cx, files};
-use crate::engine::{names, project};
-use crate::value::{Property, load_resource, resolve_uid};
+use crate::engine::project;
+use crate::value::resolve_uid;
 
 fn writable_script(path: &str) -> Result<ResPath> {
     project().writable(&resolve_uid(path)?)?.expect("a GDScript file", &["gd"])
@@ -67,25 +65,39 @@ impl EditorTool for CreateScript {
     }
 }
 
+/// Replaces an existing script's contents with what `change` makes of them.
+fn rewrite(
+    cx: &mut Cx,
+    path: &str,
+    change: impl FnOnce(&ResPath, TextFile) -> Result<String>,
+) -> Result<Json> {
+    let path = project().writable(&resolve_uid(path)?)?;
+    let path = project().existing(path.as_str())?.expect("a script", &["gd", "cs"])?;
+    let contents = change(&path, TextFile::read(&path)?)?;
+    let reply = json!({"script_path": path.as_str()});
+    if path.has_extension(&["gd"]) {
+        return write_script(cx, &path, contents, reply);
+    }
+    let reply = reply.with("line_count", line_count(&contents));
+    cx.edit.write_file(&path, contents).map(|()| reply)
+}
+
 impl EditorTool for EditScript {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let path = project().writable(&resolve_uid(&self.script_path)?)?;
-        let path = project().existing(path.as_str())?.expect("a script", &["gd", "cs"])?;
-        let file = TextFile::read(&path)?;
-        let contents = match (self.start_line, self.end_line) {
-            (None, None) => file.replaced(&self.content),
-            (Some(first), Some(last)) => file.with_lines(first, last, &self.content)?,
-            _ => {
-                return Err(Error::argument("start_line and end_line go together.")
-                    .hint("Pass both, or neither for the whole file."));
-            }
-        };
-        let reply = json!({"script_path": path.as_str()});
-        if path.has_extension(&["gd"]) {
-            return write_script(cx, &path, contents, reply);
-        }
-        let reply = reply.with("line_count", line_count(&contents));
-        cx.edit.write_file(&path, contents).map(|()| reply)
+        rewrite(cx, &self.script_path, |_, file| match (self.start_line, self.end_line) {
+            (None, None) => Ok(file.replaced(&self.content)),
+            (Some(first), Some(last)) => file.with_lines(first, last, &self.content),
+            _ => Err(Error::argument("start_line and end_line go together.")
+                .hint("Pass both, or neither for the whole file.")),
+        })
+    }
+}
+
+impl EditorTool for PatchScript {
+    async fn run(self, cx: &mut Cx) -> Result<Json> {
+        rewrite(cx, &self.script_path, |path, file| {
+            gdscript::patch::apply(file, &self.edits, path.has_extension(&["gd"]))
+        })
     }
 }
 
@@ -125,56 +137,6 @@ impl EditorTool for ValidateSyntax {
             [] => Ok(json!({"valid": true, "line_count": line_count(&source)})),
             diagnostics => Err(Diagnostic::error(diagnostics)),
         }
-    }
-}
-
-impl EditorTool for GetScriptInfo {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
-        let script = load_resource(&self.script_path)?.try_cast::<Script>().map_err(|other| {
-            Error::new(Code::InvalidArgument, format!("{} is not a script.", other.get_path()))
-                .hint("Use a .gd file.")
-        })?;
-        let path = script.get_path().to_string();
-        if let Some(diagnostics) = project()
-            .resolve(&path)
-            .map(|p| scripts::diagnostics(&p))
-            .ok()
-            .filter(|list| !list.is_empty())
-        {
-            return Err(Diagnostic::error(&diagnostics));
-        }
-        let extends = script.get_base_script().map_or_else(
-            || script.get_instance_base_type().to_string(),
-            |base| {
-                Some(base.get_global_name().to_string())
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or_else(|| base.get_path().to_string())
-            },
-        );
-        let distinct = |list: &Array<VarDictionary>| {
-            let mut seen = std::collections::HashSet::new();
-            names(list)
-                .into_iter()
-                .filter(|name| !name.starts_with('@') && seen.insert(name.clone()))
-                .collect::<Vec<_>>()
-        };
-        let properties = script.get_script_property_list();
-        let properties = properties
-            .iter_shared()
-            .map(|entry| Property::new(&entry))
-            .filter(Property::is_from_script);
-        let describe = |p: Property| {
-            json!({"name": p.name, "type": p.declared().to_string()})
-                .with("exported", p.is_stored())
-        };
-        Ok(json!({
-            "script_path": path,
-            "class_name": script.get_global_name().to_string(),
-            "extends": extends,
-            "methods": distinct(&script.get_script_method_list()),
-            "signals": distinct(&script.get_script_signal_list()),
-            "properties": properties.map(describe).collect::<Json>(),
-        }))
     }
 }
 

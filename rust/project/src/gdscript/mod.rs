@@ -4,6 +4,8 @@ pub mod clauses;
 mod declarations;
 mod expressions;
 mod mask;
+pub mod outline;
+pub mod patch;
 mod script;
 pub mod snippet;
 mod source;

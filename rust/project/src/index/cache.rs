@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use godot_mcp_protocol::Object;
 use rayon::prelude::*;
 
 use super::{File, Index, Kind};
@@ -26,6 +27,9 @@ pub struct EditorView {
     /// For a binary scene its scene text, or else the paths that it needs, one to a line.
     pub binaries: Texts,
     pub unsaved: Texts,
+    pub executable: Option<PathBuf>,
+    /// Its version, selection and errors, as fields of the project's overview.
+    pub state: Object,
 }
 
 /// By `res://` path.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use regex::RegexBuilder;
 
 use super::ProjectTool;
+use crate::gdscript::outline::Outline;
 use crate::text::TextFile;
 use crate::{Project, ResPath};
 
@@ -69,9 +70,20 @@ impl ProjectTool for ReadFile {
 impl ProjectTool for ReadScript {
     fn run(self, project: &Project) -> Result<Json> {
         let path = project.readable(&self.script_path)?;
-        Ok(TextFile::read(&path)?
-            .excerpt(self.start_line, self.end_line)?
-            .with("script_path", &path))
+        let file = TextFile::read(&path)?;
+        let Some(symbol) = self.symbol.filter(|symbol| !symbol.is_empty()) else {
+            return Ok(file.excerpt(self.start_line, self.end_line)?.with("script_path", &path));
+        };
+        if self.start_line.or(self.end_line).is_some() {
+            return Err(Error::argument("symbol and a range of lines exclude each other.")
+                .hint("Pass one of them."));
+        }
+        let path = path.expect("a GDScript file, which symbol needs", &["gd"])?;
+        let outline = Outline::of(&file.text());
+        let item = outline.find(&symbol, |_| true)?;
+        let (first, last) = (item.first_line, item.last_line);
+        let reply = file.excerpt(Some(first), Some(last))?.with("script_path", &path);
+        Ok(reply.with("start_line", first).with("end_line", last))
     }
 }
 

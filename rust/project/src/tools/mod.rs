@@ -1,7 +1,11 @@
 //! The handlers that need no engine. The editor runs them on a worker thread, the server alone.
 
+mod check;
+mod class_docs;
 mod files;
 mod metrics;
+mod outline;
+mod overview;
 mod references;
 mod scenes;
 mod usage;

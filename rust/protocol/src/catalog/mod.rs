@@ -34,6 +34,7 @@ modules!(
     audio,
     batch,
     analysis,
+    insight,
     export
 );
 

@@ -1,5 +1,15 @@
 //! Tools for script files.
 
+#[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+pub struct ScriptEdit {
+    pub old_text: Option<String>,
+    /// Instead of old_text: name or Inner.name
+    pub function: Option<String>,
+    pub new_text: String,
+    #[serde(default)]
+    pub replace_all: bool,
+}
+
 tools! {
     "script";
 
@@ -7,6 +17,8 @@ tools! {
     #[tool("read_script", "Read Script", Project, Reads)]
     pub struct ReadScript {
         pub script_path: String,
+        /// Only this function or other member
+        pub symbol: Option<String>,
         pub start_line: Option<usize>,
         pub end_line: Option<usize>,
     }
@@ -32,6 +44,14 @@ tools! {
         pub content: String,
         pub start_line: Option<usize>,
         pub end_line: Option<usize>,
+    }
+
+    /// Replace exact texts or whole functions, in order, all or nothing. Prefer it to edit_script.
+    /// Indentation is converted to the file's. Replies with the compiler's diagnostics.
+    #[tool("patch_script", "Patch Script", Editor, Destroys)]
+    pub struct PatchScript {
+        pub script_path: String,
+        pub edits: Vec<ScriptEdit>,
     }
 
     /// Set a node's script, writing a stub if the file is missing.
@@ -64,8 +84,8 @@ tools! {
         pub offset: Option<usize>,
     }
 
-    /// A script's outline: class_name, base, methods, signals and properties.
-    #[tool("get_script_info", "Script Outline", Editor, Reads)]
+    /// A script's outline: class_name, base, members and their lines, even if it does not compile.
+    #[tool("get_script_info", "Script Outline", Project, Reads, indexed())]
     pub struct GetScriptInfo {
         pub script_path: String,
     }

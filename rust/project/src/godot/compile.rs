@@ -1,0 +1,134 @@
+//! Has a child engine compile every script and shader. Only one under a debugger gives warnings.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use godot_mcp_protocol::{Error, Json, Result, godot3};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Godot, scratch_folder};
+use crate::Project;
+use crate::index::check::{Problem, Severity};
+use crate::index::{Index, Kind};
+
+/// File, line, whether it is a warning, and message.
+type Complaint = (String, usize, bool, String);
+
+#[derive(Default)]
+struct Target {
+    /// How many lines of its file come before it.
+    lines_before: usize,
+    built_in_shader: String,
+}
+
+/// Each script and shader by its resource path.
+fn targets(index: &Index) -> BTreeMap<String, Target> {
+    let in_file = |id| {
+        let file = &index[id];
+        let sections = file.document.iter().flat_map(|document| document.sections());
+        let built_in = sections.filter_map(move |section| {
+            let key = match &*section.string("type")? {
+                "GDScript" => "script/source",
+                "Shader" => "code",
+                _ => return None,
+            };
+            let code = section.property(key)?;
+            let built_in_shader = if key == "code" { code.string()?.into() } else { String::new() };
+            let target =
+                Target { lines_before: file.line(code.quoted()?.span) - 1, built_in_shader };
+            Some((format!("{}::{}", file.path, section.string("id")?), target))
+        });
+        let is_code = file.kind == Kind::Script || file.path.ends_with(".gdshader");
+        built_in.chain(is_code.then(|| (file.path.clone(), Target::default())))
+    };
+    index.gather(in_file).into_iter().collect()
+}
+
+/// Copies all but version control and this addon, whose library is large.
+fn copy(project: &Path, to: &Path) -> io::Result<()> {
+    let addon = project.join("addons").join("godot_mcp");
+    let is_wanted = |entry: &DirEntry| {
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        let is_apart = is_hidden && entry.file_type().is_dir() && entry.file_name() != ".godot";
+        entry.depth() == 0 || !(is_apart || entry.path() == addon)
+    };
+    // A link that leads nowhere is to the engine a missing file, and is reported as one.
+    for entry in
+        WalkDir::new(project).follow_links(true).into_iter().filter_entry(is_wanted).flatten()
+    {
+        let copy = to.join(entry.path().strip_prefix(project).map_err(io::Error::other)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
+}
+
+impl Godot {
+    pub fn compile(&self, project: &Project, index: &Index) -> Result<Vec<Problem>> {
+        let targets = targets(index);
+        if targets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let scratch = scratch_folder()?;
+        let [script, list, report, log, imported] =
+            ["compile.gd", "list.json", "report.json", "godot.log", "project"]
+                .map(|name| scratch.path().join(name));
+        let listed: Json = targets.iter().map(|(path, it)| (path, &*it.built_in_shader)).collect();
+        fs::write(&script, include_str!("compile.gd"))
+            .and_then(|()| fs::write(&list, listed.to_string()))
+            .map_err(|cause| Error::io("write to a temporary folder", cause))?;
+
+        // Compiling needs current imports and class names. An editor sees to those; without one
+        // an import does, and that writes beside the project's files.
+        let has_editor = project.editor.executable.is_some();
+        let root = if has_editor { project.root() } else { &imported };
+        let engine = || {
+            let mut command = self.command(root);
+            command.arg("--path").arg(root).arg("--log-file").arg(&log);
+            command
+        };
+        if !has_editor {
+            copy(project.root(), root).map_err(|cause| Error::io("copy the project", cause))?;
+            self.run(engine().arg("--import"), "import the project", Duration::from_secs(1_800))?;
+        }
+        let mut command = engine();
+        command.args([
+            "--debug",
+            "--ignore-error-breaks",
+            "--skip-breakpoints",
+            "--quit-after",
+            "2",
+        ]);
+        command.arg("--script").arg(&script).arg("--").args([&list, &report]);
+        let complaints: Vec<Complaint> =
+            self.answer(&mut command, "compile the project", &report)?;
+        Ok(problems(complaints, &targets))
+    }
+}
+
+fn problems(mut complaints: Vec<Complaint>, targets: &BTreeMap<String, Target>) -> Vec<Problem> {
+    // These have no line, and only say that something else has failed.
+    if complaints.iter().any(|(_, line, is_warning, _)| *line > 0 && !is_warning) {
+        complaints.retain(|(.., message)| !message.contains("Failed to compile depended scripts"));
+    }
+    let problem = |(file, line, is_warning, message): Complaint| {
+        let message =
+            message.trim_start_matches("Parse Error: ").trim_start_matches("Compile Error: ");
+        Problem {
+            line: line.max(1) + targets.get(&file).map_or(0, |it| it.lines_before),
+            file: file.split("::").next().unwrap_or_default().to_owned(),
+            severity: if is_warning { Severity::Warning } else { Severity::Error },
+            // The engine drops the preprocessor's error, and compiles the code with its `#` lines.
+            message: match message.contains("Unknown character #35") {
+                true => "One of this shader's preprocessor lines is wrong.".to_owned(),
+                false => godot3::explained(message),
+            },
+        }
+    };
+    complaints.into_iter().map(problem).collect()
+}

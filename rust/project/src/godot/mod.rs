@@ -1,0 +1,95 @@
+//! Godot as a child process, for what only the engine knows. Every call here blocks.
+
+mod compile;
+pub mod reference;
+
+use std::env::consts::EXE_SUFFIX;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use godot_mcp_protocol::{Code, Error, Result};
+
+use crate::Project;
+
+pub struct Godot {
+    executable: PathBuf,
+}
+
+impl Godot {
+    /// That of the editor which has `project` open, or else `GODOT`, or else one on `PATH`.
+    pub fn find(project: &Project) -> Result<Self> {
+        let chosen = env::var_os("GODOT").filter(|path| !path.is_empty()).map(PathBuf::from);
+        // The child starts in another folder.
+        let chosen =
+            chosen.map(|it| std::path::absolute(&it).ok().filter(|it| it.is_file()).unwrap_or(it));
+        let on_path = || {
+            let names = ["godot", "godot4"].map(|name| format!("{name}{EXE_SUFFIX}"));
+            env::split_paths(&env::var_os("PATH")?)
+                .flat_map(|folder| names.clone().map(|name| folder.join(name)))
+                .find(|file| file.is_absolute() && file.is_file())
+        };
+        let executable = project.editor.executable.clone().or(chosen).or_else(on_path);
+        executable.map(|executable| Self { executable }).ok_or_else(|| {
+            Error::new(Code::NoEditor, "No editor is open, and no Godot is on PATH.")
+                .hint("Open the project in Godot, or set GODOT to the path of its executable.")
+        })
+    }
+
+    /// A headless engine that starts in `folder`.
+    pub fn command(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.executable);
+        command.current_dir(folder).arg("--headless");
+        command
+    }
+
+    /// Runs `command` to its end, and gives the last of what it printed. `task` completes
+    /// "Could not ...".
+    fn run(&self, command: &mut Command, task: &str, limit: Duration) -> Result<String> {
+        const KEPT: u64 = 1_500;
+        let failed = |cause| {
+            Error::io(format_args!("{task} with {}", self.executable.display()), cause)
+                .hint("GODOT, if set, must be the executable of Godot 4.5 or later.")
+        };
+        // Unlike a pipe, a file never fills, and no grandchild can hold it open.
+        let mut output = tempfile::tempfile().map_err(failed)?;
+        let [out, err] = [(); 2].map(|()| output.try_clone().map_err(failed));
+        let mut child =
+            command.stdin(Stdio::null()).stdout(out?).stderr(err?).spawn().map_err(failed)?;
+        let deadline = Instant::now() + limit;
+        while child.try_wait().map_err(failed)?.is_none() {
+            if Instant::now() > deadline {
+                child.kill().and_then(|()| child.wait()).map_err(failed)?;
+                let message = format!("Godot did not {task} within {} seconds.", limit.as_secs());
+                return Err(Error::new(Code::Timeout, message)
+                    .hint("Look for an endless loop in a static initialiser or a tool script."));
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+        let mut tail = Vec::new();
+        let start = output.metadata().map_err(failed)?.len().saturating_sub(KEPT);
+        output.seek(std::io::SeekFrom::Start(start)).map_err(failed)?;
+        output.read_to_end(&mut tail).map_err(failed)?;
+        Ok(String::from_utf8_lossy(&tail).trim().to_owned())
+    }
+
+    /// As [`Self::run`], and gives the JSON file that the engine was to write.
+    fn answer<T: serde::de::DeserializeOwned>(
+        &self,
+        command: &mut Command,
+        task: &str,
+        file: &Path,
+    ) -> Result<T> {
+        let printed = self.run(command, task, Duration::from_secs(240))?;
+        serde_json::from_slice(&std::fs::read(file).unwrap_or_default()).map_err(|_| {
+            Error::new(Code::Failed, format!("Godot ended before it could {task}: {printed}"))
+                .hint("It must be an editor build of Godot 4.5 or later.")
+        })
+    }
+}
+
+fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", cause))
+}
