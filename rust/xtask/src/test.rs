@@ -33,7 +33,9 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     host::run(component("fmt", "rustfmt")?.args(["--all", "--check"]))?;
     let strict = ["--workspace", "--all-targets", "--", "-D", "warnings"];
     host::run(component("clippy", "clippy")?.args(strict))?;
-    typecheck::check(&godot.executable, &host::repository().join(typecheck::ADDON))?;
+    for folder in [typecheck::ADDON, "rust/project/src/godot"] {
+        typecheck::check(&godot.executable, &host::repository().join(folder))?;
+    }
     build::debug()?;
     host::run(test().args(["--package", "xtask"]))?;
     host::run(test().args(PRODUCT).arg("--no-fail-fast"))
