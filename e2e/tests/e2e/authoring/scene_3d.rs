@@ -33,6 +33,13 @@ fn furnishes_a_scene(t: &Stage) {
     assert_near(&info["nodes"][2]["rotation"]["x"], -45.0, 0.01);
     assert_has(&t.get("Ball", "material_override:albedo_color"), json!({"r": 1, "g": 0}));
     t.gives("get_3d_scene_info", json!({"depth": 0}), json!({"node_count_3d": 2}));
+
+    t.file("~/paint.tres", "[gd_resource type=\"StandardMaterial3D\" format=3]\n\n[resource]\n");
+    for kind in ["Box", "Cylinder", "Plane", "Capsule", "Torus", "Quad", "Prism"] {
+        t.ok("add_mesh", json!({"node_name": kind, "mesh_type": kind, "material": "~/paint.tres"}));
+        assert_eq!(t.get(kind, "mesh")["class"], format!("{kind}Mesh"));
+        assert_eq!(t.get(kind, "material_override"), "~/paint.tres");
+    }
 }
 
 fn changes_the_environment(t: &Stage) {

@@ -123,7 +123,11 @@ impl Cx {
     /// The call's scene, to change. It becomes the active tab, so the user sees what happens.
     pub async fn scene(&mut self) -> Result<Scene> {
         let path = self.scene_path()?;
-        let scene = tabs::in_step_with_file(tabs::activate(&path).await?).await?;
+        let mut scene = tabs::activate(&path).await?;
+        // Once is enough for a batch, whose earlier steps a reload would drop.
+        if !self.edit.has_changed(&scene) {
+            scene = tabs::in_step_with_file(scene).await?;
+        }
         self.touched_scene = Some(path);
         Ok(scene)
     }

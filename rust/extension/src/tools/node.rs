@@ -48,7 +48,18 @@ pub(super) fn add_new(
     class: &str,
     name: Option<String>,
 ) -> Result<Gd<Node>> {
-    let node = classes::instantiate::<Node>(class)?;
+    adopt(cx, scene, parent, classes::instantiate(class)?, class, name)
+}
+
+/// As [`add_new`], for a node that is already made.
+pub(super) fn adopt(
+    cx: &mut Cx,
+    scene: &Scene,
+    parent: &Gd<Node>,
+    node: Gd<Node>,
+    class: &str,
+    name: Option<String>,
+) -> Result<Gd<Node>> {
     let name = name.filter(|name| !name.is_empty());
     cx.edit.add_node(scene, parent, &node, name.as_deref().unwrap_or(class))?;
     if let Some(name) = name.filter(|name| node.get_name() != name.as_str()) {

@@ -39,7 +39,10 @@ impl Codec {
         };
         // Whatever a tool returned can be sent back, elided or not, and keeps its identity.
         let is_container = json.is_object() || json.is_array();
-        if *json == self.brief(current) || (is_container && self.is_whole(json, current)) {
+        // A vector has no identity to keep, and thousands may come in one call.
+        if !matches!(declared, Type::Math(_))
+            && (*json == self.brief(current) || (is_container && self.is_whole(json, current)))
+        {
             return Ok(current.clone());
         }
         let guide = match declared {

@@ -168,6 +168,9 @@ impl Track {
         }
         static SCHEMA: std::sync::LazyLock<Json> =
             std::sync::LazyLock::new(super::schema_of::<Track>);
-        crate::args::parse(crate::args::repair(&SCHEMA, fields)?)
+        let mut fields = crate::args::repair(&SCHEMA, fields)?;
+        // Moved, where deserializing would copy each key.
+        let keys = fields.shift_remove("keys").as_mut().and_then(Json::as_array_mut).map(std::mem::take);
+        Ok(Self { keys: keys.unwrap_or_default(), ..crate::args::parse(fields)? })
     }
 }

@@ -1,7 +1,11 @@
 //! Meshes, cameras, lights and the environment.
 
+use godot::classes::base_material_3d::Transparency;
 use godot::classes::environment::{AmbientSource, BgMode};
-use godot::classes::{Environment, MeshInstance3D, StandardMaterial3D};
+use godot::classes::{
+    BoxMesh, CapsuleMesh, CylinderMesh, Environment, Mesh, MeshInstance3D, PlaneMesh, PrismMesh,
+    QuadMesh, SphereMesh, StandardMaterial3D, TorusMesh,
+};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::placing::Child;
 use godot_mcp_protocol::catalog::scene_3d::{
@@ -13,9 +17,33 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::{Spawned, about, argument, choice_name, fill, merged, node_of, report, resource_in};
 use crate::editor::{Cx, Scene};
+use crate::nodes;
 use crate::tools::EditorTool;
+use crate::tools::node::adopt;
 use crate::tools::view::facing;
-use crate::{classes, nodes};
+
+fn primitive(kind: MeshType) -> Gd<Object> {
+    match kind {
+        MeshType::Box => BoxMesh::new_gd().upcast(),
+        MeshType::Sphere => SphereMesh::new_gd().upcast(),
+        MeshType::Cylinder => CylinderMesh::new_gd().upcast(),
+        MeshType::Plane => PlaneMesh::new_gd().upcast(),
+        MeshType::Capsule => CapsuleMesh::new_gd().upcast(),
+        MeshType::Torus => TorusMesh::new_gd().upcast(),
+        MeshType::Quad => QuadMesh::new_gd().upcast(),
+        MeshType::Prism => PrismMesh::new_gd().upcast(),
+    }
+}
+
+fn paint(color: &Json) -> Result<Gd<StandardMaterial3D>> {
+    let color = argument("material_color", color, Color::WHITE)?;
+    let mut paint = StandardMaterial3D::new_gd();
+    paint.set_albedo(color);
+    if color.a < 1.0 {
+        paint.set_transparency(Transparency::ALPHA);
+    }
+    Ok(paint)
+}
 
 impl EditorTool for AddMesh {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
@@ -24,7 +52,7 @@ impl EditorTool for AddMesh {
                 .hint("Pass one of them."));
         }
         let kind = self.mesh_type.unwrap_or(MeshType::Box);
-        let mesh = classes::instantiate::<Resource>(&format!("{kind:?}Mesh"))?.upcast::<Object>();
+        let mesh = primitive(kind);
         let codec = crate::value::Codec::default();
         let (mut set, mut unknown) = (json!({}), Vec::new());
         for (name, value) in &self.mesh_properties {
@@ -41,22 +69,29 @@ impl EditorTool for AddMesh {
                 }
             }
         }
-        let properties = json!({
-            "position": self.position, "rotation_degrees": self.rotation, "scale": self.scale,
-            "material_override": self.material,
-        });
-        let new = Spawned::new(cx, self.child, "MeshInstance3D", properties).await?;
-        let mut instance = new.node.clone().cast::<MeshInstance3D>();
-        instance.set_mesh(&mesh.cast::<godot::classes::Mesh>());
-        if let Some(color) = &self.material_color {
-            let color = argument("material_color", color, Color::WHITE)?;
-            let mut paint = StandardMaterial3D::new_gd();
-            paint.set_albedo(color);
-            if color.a < 1.0 {
-                paint.set_transparency(godot::classes::base_material_3d::Transparency::ALPHA);
-            }
-            instance.set_material_override(&paint);
+        let vector = |name, json: &Option<Json>, initial: Vector3| {
+            json.as_ref().map(|json| argument(name, json, initial)).transpose()
+        };
+        let position = vector("position", &self.position, Vector3::ZERO)?;
+        let rotation = vector("rotation", &self.rotation, Vector3::ZERO)?;
+        let scale = vector("scale", &self.scale, Vector3::ONE)?;
+        let paint = self.material_color.as_ref().map(paint).transpose()?;
+        let scene = cx.scene().await?;
+        let parent = scene.node(&self.child.parent_path)?;
+
+        // Set up outside the tree, where the editor hears of none of it: levels have thousands.
+        let mut instance = MeshInstance3D::new_alloc();
+        instance.set_mesh(&mesh.cast::<Mesh>());
+        position.into_iter().for_each(|position| instance.set_position(position));
+        rotation.into_iter().for_each(|degrees| instance.set_rotation_degrees(degrees));
+        scale.into_iter().for_each(|scale| instance.set_scale(scale));
+        paint.iter().for_each(|paint| instance.set_material_override(paint));
+        let node =
+            adopt(cx, &scene, &parent, instance.upcast(), "MeshInstance3D", self.child.node_name)?;
+        if let Some(material) = &self.material {
+            cx.edit.set(&scene, &node, "material_override", &material.as_str().into())?;
         }
+        let new = Spawned { scene, node };
         let material = self.material.or(self.material_color.map(|_| "StandardMaterial3D".into()));
         let reply = new.reply(json!({"mesh_type": kind}), &[]).with("mesh_properties", set);
         Ok(reply.with("unknown_properties", unknown).with("material", material))

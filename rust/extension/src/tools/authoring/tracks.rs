@@ -31,6 +31,8 @@ pub struct Target {
     node: Gd<Node>,
     /// Of a value or bezier track.
     slot: Option<Slot>,
+    /// What the slot holds, read once for all keys.
+    current: Variant,
     codec: Codec,
     /// From the player's root node.
     path: NodePath,
@@ -108,7 +110,8 @@ impl Target {
             TrackType::Method => {}
         }
         let path = if part.is_empty() { to_node } else { format!("{to_node}:{part}") };
-        Ok(Self { kind, node, slot, codec: scene.codec(), path: path.as_str().into() })
+        let current = slot.as_ref().map(Slot::get).unwrap_or_default();
+        Ok(Self { kind, node, slot, current, codec: scene.codec(), path: path.as_str().into() })
     }
 
     /// Gives the key's index.
@@ -117,7 +120,11 @@ impl Target {
         // The main field of a value that may be an object, or else the value itself.
         let main = |name: &str| value.get(name).unwrap_or(value);
         let made = match self.kind {
-            TrackType::Value => self.slot.as_ref().expect("it has a property").decode(value)?,
+            TrackType::Value => {
+                let slot = self.slot.as_ref().expect("it has a property");
+                let plain = self.codec.decode(value, &slot.declared, &self.current);
+                plain.or_else(|_| slot.decode(value))?
+            }
             TrackType::Position => argument("value", value, Vector3::ZERO)?.to_variant(),
             TrackType::Scale => argument("value", value, Vector3::ONE)?.to_variant(),
             TrackType::Rotation => rotation(value)?.to_variant(),
