@@ -3,6 +3,7 @@
 mod animation;
 mod animation_tree;
 mod audio;
+mod game_3d;
 mod navigation;
 mod particles;
 mod physics;
@@ -17,6 +18,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         animation::tests(),
         animation_tree::tests(),
         audio::tests(),
+        game_3d::tests(),
         navigation::tests(),
         particles::tests(),
         physics::tests(),
