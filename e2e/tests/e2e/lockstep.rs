@@ -9,7 +9,7 @@ tests! {
     shared: a_held_action_moves_exactly, until_and_watch_tell_what_happened,
         a_bad_step_runs_nothing, errors_and_the_end_of_the_game_are_reported,
         a_realtime_game_freezes_and_steps, several_games_keep_apart, calls_keep_their_order,
-        the_agent_outlives_scenes_and_pauses;
+        a_replaced_game_never_stops_the_next, the_agent_outlives_scenes_and_pauses;
     windowed: runs_repeat_with_and_without_a_window;
 }
 
@@ -139,6 +139,13 @@ fn calls_keep_their_order(t: &Stage) {
         t.eval("[s.ticks < 100000, Input.is_action_pressed('ui_left')]"),
         json!([true, false])
     );
+}
+
+fn a_replaced_game_never_stops_the_next(t: &Stage) {
+    for _ in 0..8 {
+        t.yard(lockstep());
+        assert_has(&t.step(json!({"frames": 5})), json!({"frame": 5}));
+    }
 }
 
 /// H4.

@@ -12,6 +12,7 @@ use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, encode};
 use super::{debugger, host, interface, quirks};
 use crate::bridge::games::games;
 use crate::classes;
+use crate::dispatch::next_frame;
 use crate::engine::{self, project};
 use crate::log::log;
 
@@ -56,6 +57,8 @@ pub async fn stop_all() {
         debugger::await_session().await;
         interface().stop_playing_scene();
         debugger::patiently(|| debugger::active_sessions().is_empty()).await;
+        // The editor acts on a lost connection only in its next frame.
+        next_frame().await;
     }
 }
 

@@ -11,7 +11,7 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
 use crate::bridge::games::{self, Phase, games, with_game};
-use crate::dispatch::Hold;
+use crate::dispatch::{Hold, next_frame};
 use crate::editor::Cx;
 use crate::editor::debugger::{self, await_session, patiently};
 use crate::engine::{self, project};
@@ -86,7 +86,9 @@ async fn change_breakpoints(call: &DebugGame) -> Result<()> {
     await_session().await;
     for place in changed {
         for (_, mut session) in debugger::active_sessions() {
-            session.set_breakpoint(&place.0, place.1 as i32, is_set);
+            // Not `set_breakpoint`, whose row in the editor's list leaks when it is cleared.
+            let data = varray![place.0.as_str(), place.1, is_set];
+            session.send_message_ex("breakpoint").data(&data).done();
         }
         debugger::with_breakpoints(
             |all| if is_set { all.insert(place) } else { all.remove(&place) },
@@ -142,6 +144,11 @@ async fn session_of(pid: u32) -> Result<Gd<EditorDebuggerSession>> {
 /// Gives a debugger command, and waits for the next break or for the end of the frame.
 async fn order(pid: u32, command: &str) -> Result<()> {
     let mut session = session_of(pid).await?;
+    // The editor asks for the stack and then its variables, and logs errors if those come late.
+    for _ in 0..2 {
+        get_in_step().await;
+        next_frame().await;
+    }
     let progress = || with_game(pid, |game| (game.turns, game.phase == Phase::Ended));
     let before = progress();
     session.send_message(command);
