@@ -31,6 +31,7 @@ func _ready() -> void:
 
 func _process(delta: float) -> void:
 \trotate(speed * delta)
+\tposition.x += 120.0 * Input.get_axis(\"ui_left\", \"ui_right\") * delta
 ";
 
 pub fn run() -> Result<()> {
@@ -112,13 +113,25 @@ impl Demo {
 
     fn play(&self) -> Result<()> {
         const GREETING: &str = "Spinner turns at speed 2.5";
-        self.call("play_scene", json!({"scene_path": SCENE}))?;
+        self.call("play_scene", json!({"scene_path": SCENE, "mode": "lockstep"}))?;
         self.editor.wait_for("the game's output", || {
             let log = self.call("get_error_log", json!({"source": "game"}))?.json;
             Ok(log.to_string().contains(GREETING).then_some(()))
         })?;
+        println!("Played it in lockstep, and read the game's output: \"{GREETING}\".");
+
+        let step = json!({
+            "input": [{"action": "ui_right"}],
+            "until": "$Spinner.position.x > 439",
+            "watch": ["$Spinner.rotation"],
+        });
+        let step = self.call("step_game", step)?.json;
+        let turned = step["watch"]["$Spinner.rotation"]["value"].as_f64().unwrap_or_default();
+        ensure!(step["frames"] == 60 && (turned - 2.5).abs() < 1e-3, "The game went wrong: {step}");
+        println!(
+            "Held right until the triangle had moved 120 pixels: 60 ticks, in which it turned {turned:.2} radians."
+        );
         self.call("stop_scene", json!({}))?;
-        println!("Played it, and read the game's output: \"{GREETING}\".");
         Ok(())
     }
 

@@ -4,6 +4,7 @@
 
 mod authoring;
 mod editor;
+mod game;
 mod peer;
 mod row;
 mod scenes;
@@ -19,7 +20,7 @@ use crate::{build, host};
 use row::Row;
 use session::Bench;
 
-const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS, authoring::ROWS];
+const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS, authoring::ROWS, game::ROWS];
 
 pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
     let is_chosen = |row: &&Row| row.name.to_lowercase().contains(&filter.to_lowercase());

@@ -46,7 +46,7 @@ impl Row {
 
     fn line(&self, ours: Vec<f64>, label: &str, theirs: Vec<f64>) -> String {
         let [ours, theirs] = [ours, theirs].map(median_and_p95);
-        let ratio = theirs[0] / ours[0];
+        let ratio = if ours[0] == theirs[0] { 1.0 } else { theirs[0] / ours[0] };
         let verdict = if ratio >= self.target { "met" } else { "**missed**" };
         let cells =
             |pair: [f64; 2]| pair.map(|n| format!("{} {}", rounded(n), self.unit)).join(" | ");

@@ -14,7 +14,10 @@ use crate::build;
 use crate::godot::{self, Godot};
 use crate::typecheck::ADDON;
 
-const SCENE: &str = "res://godot_mcp_bench.tscn";
+pub const SCENE: &str = "res://godot_mcp_bench.tscn";
+
+const PROJECT: &str =
+    "config_version=5\n\n[rendering]\n\nrenderer/rendering_method=\"gl_compatibility\"\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -72,7 +75,7 @@ impl Bench {
         let sandbox = Sandbox::new()?.with_server(&self.server).with_godot(&self.godot.executable);
         match &self.project {
             Some(project) => sandbox.copy_in(project, "")?,
-            None => sandbox.write("project.godot", "config_version=5\n")?,
+            None => sandbox.write("project.godot", PROJECT)?,
         }
         // Both addons use this folder.
         if sandbox.path(ADDON).exists() {
@@ -92,11 +95,22 @@ impl Bench {
 
     /// An editor at rest with `scene` open, and a client whose server has reached it.
     pub fn session(&self, side: Side, focus: Focus, scene: Scene) -> Result<Session> {
+        self.session_in(Launch::headless(), side, focus, &scene.text())
+    }
+
+    /// As [`Self::session`], with the scene given as text.
+    pub fn session_in(
+        &self,
+        launch: Launch,
+        side: Side,
+        focus: Focus,
+        scene: &str,
+    ) -> Result<Session> {
         let sandbox = self.sandbox(side)?;
-        sandbox.write(SCENE, scene.text())?;
+        sandbox.write(SCENE, scene)?;
         let server = self.server(side, &sandbox)?;
         let sleep = u32::try_from(focus.frame().as_micros())?;
-        let launch = Launch::headless().frame_sleep(sleep).with_user();
+        let launch = launch.frame_sleep(sleep).with_user();
         let editor =
             if side == Side::Ours { launch } else { launch.without_bridge() }.start(&sandbox)?;
         if side == Side::Peer {

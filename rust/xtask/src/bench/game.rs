@@ -1,0 +1,191 @@
+//! Rows for playing a game: launching, reading, stepping and seeing it.
+
+use anyhow::{Context, Result, ensure};
+use godot_mcp_e2e::{Json, Launch, json};
+
+use super::row::{Against, Row, sample, sample_at_random_moments, timed};
+use super::session::Focus::Unfocused;
+use super::session::{Bench, SCENE, Session, Side};
+
+const RUNNER: &str = include_str!("runner.tscn");
+
+const fn row(
+    name: &'static str,
+    target: f64,
+    measure: fn(&Bench, Side) -> Result<Vec<f64>>,
+) -> Row {
+    Row { name, unit: "ms", against: Against::Peer, target, measure }
+}
+
+pub const ROWS: &[Row] = &[
+    row("Launch the game to its first read, headless", 2.0, launch),
+    row("Read a value from the game, unfocused", 100.0, read_value),
+    row("Step the game one frame, unfocused", 50.0, |bench, side| step(bench, side, false, 1, 30)),
+    row("Play 10 s of the game, headless", 25.0, |bench, side| step(bench, side, false, 600, 3)),
+    row("Play 10 s of the game, in a window", 5.0, |bench, side| step(bench, side, true, 600, 3)),
+    row("Screenshot of the game, unfocused", 2.0, screenshot),
+    Row {
+        unit: "px",
+        ..row("Spread of three game runs of the same input, in a window", 1.0, spread)
+    },
+    Row {
+        unit: "µs",
+        against: Against::PluginOff,
+        ..row("A game's frame with an idle agent", 0.99, idle_frame)
+    },
+];
+
+struct Game(Session);
+
+impl Game {
+    fn prepare(bench: &Bench, side: Side, has_window: bool) -> Result<Self> {
+        let launch = if has_window { Launch::windowed() } else { Launch::headless() };
+        let game = Self(bench.session_in(launch, side, Unfocused, RUNNER)?);
+        if !has_window {
+            game.set_run_arguments("--headless")?;
+        }
+        Ok(game)
+    }
+
+    fn set_run_arguments(&self, arguments: &str) -> Result<()> {
+        let set = format!("ProjectSettings.set_setting('editor/run/main_run_args', '{arguments}')");
+        self.0.editor.user(&format!("{set}\nProjectSettings.save()\nawait user.frames()")).map(drop)
+    }
+
+    fn call(&self, ours: (&str, Json), peers: (&str, Json)) -> Result<Json> {
+        let (tool, args) = if self.0.side == Side::Peer { peers } else { ours };
+        self.0.call(tool, args)
+    }
+
+    /// Returns once the game has answered.
+    fn play(&self, frozen: bool) -> Result<()> {
+        let mode = if frozen { "lockstep" } else { "realtime" };
+        let said = || self.0.editor.output().matches("Godot Engine v").count();
+        let before = said();
+        self.call(
+            ("play_scene", json!({"scene_path": SCENE, "mode": mode})),
+            ("godot_editor_edit", json!({"action": "run", "scene_path": SCENE, "frozen": frozen})),
+        )?;
+        // The peer stalls for many seconds on a call that comes before its game is connected.
+        if self.0.side == Side::Peer {
+            self.0.editor.wait_for("the game", || Ok((said() > before).then_some(())))?;
+            self.0.editor.user(AWAIT_DEBUGGER)?;
+        }
+        self.ticks().map(drop)
+    }
+
+    fn stop(&self) -> Result<()> {
+        self.call(("stop_scene", json!({})), ("godot_editor_edit", json!({"action": "stop"})))?;
+        self.0.editor.user("await user.get_tree().create_timer(0.5).timeout").map(drop)
+    }
+
+    fn read(&self, node: &str, variable: &str) -> Result<f64> {
+        let source = format!("return tree.current_scene.get_node('{node}').{variable}");
+        let reply = self.call(
+            ("get_variable_value", json!({"node_path": node, "variable": variable})),
+            ("godot_exec", json!({"action": "run", "source": source})),
+        )?;
+        let value = reply.get("value").or(reply.get("result")).and_then(Json::as_f64);
+        value.with_context(|| format!("No {variable} in {reply}"))
+    }
+
+    fn ticks(&self) -> Result<f64> {
+        self.read(".", "ticks")
+    }
+
+    /// Runs `frames` ticks with right held.
+    fn step(&self, frames: u32) -> Result<()> {
+        let milliseconds = frames * 1000 / 60;
+        let held = json!([{"action_name": "ui_right", "start_ms": 0, "duration_ms": milliseconds}]);
+        // The peer counts drawn frames, which are ticks only at 60 frames a second.
+        let peers = match frames {
+            1 => json!({"action": "step", "frames": 1}),
+            _ => json!({"action": "step", "duration_ms": milliseconds, "inputs": held}),
+        };
+        let ours = json!({"frames": frames, "input": [{"action": "ui_right"}]});
+        self.call(("step_game", ours), ("godot_game_time", peers)).map(drop)
+    }
+}
+
+const AWAIT_DEBUGGER: &str = "\
+var plugin := EditorDebuggerPlugin.new()
+user.add_debugger_plugin(plugin)
+while not plugin.get_session(0).is_active():
+\tawait user.get_tree().process_frame
+user.remove_debugger_plugin(plugin)";
+
+fn launch(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+    let game = Game::prepare(bench, side, false)?;
+    sample(5, |_| {
+        let ((), time) = timed(|| game.play(false))?;
+        game.stop().map(|()| time)
+    })
+}
+
+fn read_value(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+    let game = Game::prepare(bench, side, false)?;
+    game.play(false)?;
+    let mut last = 0.0;
+    sample_at_random_moments(Unfocused, 30, |_| {
+        let (ticks, time) = timed(|| game.ticks())?;
+        ensure!(ticks > std::mem::replace(&mut last, ticks), "The game stood at tick {ticks}.");
+        Ok(time)
+    })
+}
+
+fn step(bench: &Bench, side: Side, has_window: bool, frames: u32, count: u32) -> Result<Vec<f64>> {
+    let game = Game::prepare(bench, side, has_window)?;
+    game.play(true)?;
+    sample(count, |_| {
+        let before = game.ticks()?;
+        let ((), time) = timed(|| game.step(frames))?;
+        let ran = game.ticks()? - before;
+        let slack = if side == Side::Peer { 2.0 + f64::from(frames) / 20.0 } else { 0.0 };
+        ensure!((ran - f64::from(frames)).abs() <= slack, "{ran} ticks ran, not {frames}.");
+        Ok(time)
+    })
+}
+
+fn screenshot(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+    let game = Game::prepare(bench, side, true)?;
+    game.play(true)?;
+    let (tool, args) = match side {
+        Side::Peer => ("godot_editor_read", json!({"action": "screenshot_game", "max_width": 900})),
+        _ => ("take_screenshot", json!({"viewport": "game", "width": 900})),
+    };
+    let client = &game.0.client;
+    sample_at_random_moments(Unfocused, 10, |_| {
+        let (reply, time) = timed(|| Ok(client.receive(client.send(tool, args.clone()))))?;
+        let images = reply.map(|reply| reply.images).unwrap_or_default();
+        ensure!(images.first().is_some_and(|png| png.starts_with(b"\x89PNG")), "No PNG came back.");
+        Ok(time)
+    })
+}
+
+fn spread(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+    let game = Game::prepare(bench, side, true)?;
+    let mut ends = Vec::new();
+    for _ in 0..3 {
+        game.play(true)?;
+        game.step(77)?;
+        ends.push(game.read("Player", "position.x")?);
+        game.stop()?;
+    }
+    ends.sort_by(f64::total_cmp);
+    ensure!(ends[0] > 0.0, "The player did not move.");
+    ensure!(side == Side::Peer || ends[0] == ends[2], "The runs ended at {ends:?}.");
+    Ok(vec![ends[2] - ends[0]])
+}
+
+/// Frames of about a millisecond, back to back, in a game that the user starts.
+fn idle_frame(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+    const RESULT: &str = "res://frame_usec.txt";
+    let game = Game::prepare(bench, side, false)?;
+    game.set_run_arguments("--headless --fixed-fps 60 -- --time-frames")?;
+    let editor = &game.0.editor;
+    sample(7, |_| {
+        editor.sandbox().write(RESULT, "")?;
+        editor.user(&format!("EditorInterface.play_custom_scene('{SCENE}')"))?;
+        editor.wait_for("the frame time", || Ok(editor.sandbox().read(RESULT)?.parse().ok()))
+    })
+}
