@@ -60,13 +60,13 @@ impl Game {
     /// Returns once the game has answered.
     fn play(&self, frozen: bool) -> Result<()> {
         let mode = if frozen { "lockstep" } else { "realtime" };
-        let said = || self.0.editor.output().matches("Godot Engine v").count();
+        let said = || self.0.editor.output().matches("runner is ready").count();
         let before = said();
         self.call(
             ("play_scene", json!({"scene_path": SCENE, "mode": mode})),
             ("godot_editor_edit", json!({"action": "run", "scene_path": SCENE, "frozen": frozen})),
         )?;
-        // The peer stalls for many seconds on a call that comes before its game is connected.
+        // The peer stalls for many seconds on a call that comes before its game is ready and connected.
         if self.0.side == Side::Peer {
             self.0.editor.wait_for("the game", || Ok((said() > before).then_some(())))?;
             self.0.editor.user(AWAIT_DEBUGGER)?;
