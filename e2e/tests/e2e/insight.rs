@@ -73,6 +73,7 @@ fn errors_translate_godot_3_names(t: &Stage) {
     let error =
         t.err("validate_syntax", json!({"source_code": "extends Spatial"}), "compile_error");
     assert_holds(error, "Godot 4 has 'Node3D'");
+    t.editor.expect_error("Spatial");
 }
 
 fn the_overview_shows_the_editor(game: &Game) {
