@@ -15,6 +15,7 @@ macro_rules! areas {
     ($($area:ident),+) => { [$($area::tests()),+].into_iter().flatten().collect::<Vec<Trial>>() };
 }
 
+mod assets;
 mod authoring;
 mod backups;
 mod batch;
@@ -24,6 +25,7 @@ mod editor;
 mod export;
 mod files;
 mod game;
+mod game_2d;
 mod game_debug;
 mod game_input;
 mod game_nodes;
@@ -33,6 +35,7 @@ mod history;
 mod index;
 mod insight;
 mod instances;
+mod interface;
 mod lifecycle;
 mod lockstep;
 mod nodes;
@@ -41,7 +44,9 @@ mod project;
 mod resources;
 mod scenes;
 mod scripts;
+mod shaders;
 mod snippets;
+mod tiles;
 mod values;
 mod window;
 
@@ -55,7 +60,7 @@ fn main() -> ExitCode {
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch,
-        outside, backups, guards, game, bridge, lifecycle, window, index, export, insight, check
+        outside, backups, guards, game, bridge, lifecycle, window, index, export, insight, check, assets, game_2d, interface, shaders, tiles
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -1,5 +1,6 @@
 //! The library that the addon loads, into the editor and into each game that the editor starts.
 
+mod assets;
 mod bounds;
 mod bridge;
 mod child;

@@ -30,6 +30,23 @@ impl Connection {
         Self::list(&target.get_incoming_connections())
     }
 
+    /// The same connection between two other nodes.
+    pub fn between(&self, source: &Gd<Node>, target: &Gd<Node>) -> Self {
+        let (bound, unbound) = self.bindings();
+        Self {
+            signal: Signal::from_object_signal(source, &self.signal.name()),
+            callable: bind(target.callable(&self.method()), &bound, unbound),
+            flags: self.flags,
+        }
+    }
+
+    /// The arguments that it adds, and how many of the signal's it drops.
+    pub fn bindings(&self) -> (AnyArray, usize) {
+        let callable = self.callable.to_variant();
+        let unbound = callable.call("get_unbound_arguments_count", &[]).to::<i64>();
+        (callable.call("get_bound_arguments", &[]).to(), unbound as usize)
+    }
+
     pub fn source(&self) -> Option<Gd<Node>> {
         self.signal.object()?.try_cast().ok()
     }
@@ -52,6 +69,14 @@ impl Connection {
         const CONNECT_INHERITED: u64 = 32;
         self.flags & CONNECT_INHERITED != 0
     }
+}
+
+/// The reverse of [`Connection::bindings`].
+pub fn bind(mut callable: Callable, bound: &AnyArray, unbound: usize) -> Callable {
+    if !bound.is_empty() {
+        callable = callable.bindv(bound);
+    }
+    if unbound > 0 { callable.unbind(unbound) } else { callable }
 }
 
 /// How many arguments a signal carries, or a method takes.

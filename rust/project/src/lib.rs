@@ -2,6 +2,7 @@
 
 pub mod backups;
 pub mod config;
+pub mod credits;
 pub mod disk;
 pub mod document;
 pub mod gdscript;

@@ -15,6 +15,13 @@ pub const TEXT_FILE_BYTES: u64 = 32 * 1024 * 1024;
 pub const VALUE_DEPTH: usize = 48;
 pub const PATCH_EDITS: usize = 500;
 pub const QUERY_BYTES: usize = 2_000;
+pub const FILL_CELLS: usize = 1 << 20;
+/// The cells that one reply shows as a text map.
+pub const MAP_CELLS: usize = 128 * 128;
+pub const ATLAS_TILES: i64 = 128 * 128;
+/// What one import may hold, unpacked.
+pub const ASSET_BYTES: usize = 512 << 20;
+pub const ASSET_FILES: usize = 5_000;
 pub const BATCH_CALLS: usize = 20_000;
 /// Calls that one client may have waiting.
 pub const QUEUED_CALLS: usize = 4_096;

@@ -10,7 +10,7 @@ use super::anchor::Anchor;
 use super::{Change, Edit};
 use crate::editor::Scene;
 use crate::nodes;
-use crate::signals::Connection;
+use crate::signals::{Connection, bind};
 use crate::value::Property;
 
 struct Membership {
@@ -46,13 +46,7 @@ struct Link {
 impl Change for Link {
     fn swap(&mut self) -> Result<()> {
         let mut source = self.source.node()?;
-        let mut callable = self.target.node()?.callable(&self.method);
-        if !self.bound.is_empty() {
-            callable = callable.bindv(&self.bound);
-        }
-        if self.unbound > 0 {
-            callable = callable.unbind(self.unbound);
-        }
+        let callable = bind(self.target.node()?.callable(&self.method), &self.bound, self.unbound);
         if self.connects {
             source.connect_flags(&self.signal, &callable, ConnectFlags::from_ord(self.flags));
         } else {
@@ -93,14 +87,14 @@ impl Edit {
         let Some((source, target)) = connection.source().zip(connection.target()) else {
             return Ok(());
         };
-        let callable = connection.callable.to_variant();
+        let (bound, unbound) = connection.bindings();
         let link = Link {
             source: Anchor::new(scene, &source),
             signal: connection.signal.name(),
             target: Anchor::new(scene, &target),
             method: connection.method().as_str().into(),
-            bound: callable.call("get_bound_arguments", &[]).to(),
-            unbound: callable.call("get_unbound_arguments_count", &[]).to::<i64>() as usize,
+            bound,
+            unbound,
             flags: connection.flags,
             connects,
         };

@@ -12,6 +12,7 @@ mod references;
 mod resources;
 mod settle;
 mod step;
+mod tiles;
 mod warnings;
 
 use std::rc::Rc;
@@ -39,7 +40,7 @@ pub struct Edit {
     changes: Vec<(Option<Rc<str>>, Box<dyn Change>)>,
     scenes: Vec<Rc<str>>,
     files: Vec<ResPath>,
-    /// The resources whose earlier state is among the changes.
+    /// The resources and tile layers whose earlier state is among the changes.
     snapshots: Vec<InstanceId>,
     /// Scenes to save once the step is made.
     saves: Vec<String>,

@@ -10,7 +10,7 @@ use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{interface, quirks, resources, scripts, settings, tabs};
+use super::{interface, quirks, resources, scripts, settings, shaders, tabs};
 use crate::dispatch::{frames_until, next_frame};
 use crate::engine::project;
 
@@ -38,7 +38,9 @@ pub fn check_unclaimed(path: &ResPath) -> Result<()> {
         Err(Error::new(Code::Conflict, format!("{path} has unsaved {what} in the editor."))
             .hint(hint))
     };
-    if scripts::unsaved().iter().any(|script| script == path.as_str()) {
+    if scripts::unsaved().iter().any(|script| script == path.as_str())
+        || shaders::has_unsaved_typing(path)
+    {
         return conflict(
             "typing",
             "Ask the user to save or discard it, then read the script again.",
@@ -58,9 +60,16 @@ pub fn refresh(path: &ResPath) {
     if path.has_extension(&["gd"]) {
         return scripts::refresh(path);
     }
+    if let Some(Ok(asset)) =
+        path.as_str().strip_suffix(".import").map(|asset| project().resolve(asset))
+    {
+        return refresh(&asset);
+    }
     update_index(path);
     if needs_import(path) {
         TO_IMPORT.with_borrow_mut(|files| files.insert(path.clone()));
+    } else if path.has_extension(shaders::EXTENSIONS) {
+        shaders::refresh(path);
     } else {
         reload_cached(path);
     }

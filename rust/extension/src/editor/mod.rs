@@ -16,6 +16,7 @@ pub mod resources;
 mod scene;
 pub mod scripts;
 pub mod settings;
+pub mod shaders;
 pub mod tabs;
 
 use std::cell::RefCell;

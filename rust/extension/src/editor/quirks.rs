@@ -231,3 +231,35 @@ pub fn hear_debuggers(
     let tabs = tabs.unwrap_or_default();
     tabs.iter_shared().filter(|tab| tab.has_signal("debug_data")).map(subscribe).collect()
 }
+
+/// The text box of the tab that edits `shader`. Only its connection to the shader tells which.
+pub fn shader_tab(shader: &Gd<Resource>) -> Option<Gd<CodeEdit>> {
+    let connections = shader.get_signal_connection_list("changed");
+    let listener = |entry: VarDictionary| entry.at("callable").to::<Callable>().object();
+    let mut listeners = connections.iter_shared().filter_map(listener);
+    let editor = listeners.find(|listener| listener.is_class("ShaderTextEditor"))?;
+    descendants(&editor.cast(), "CodeEdit").front()?.try_cast().ok()
+}
+
+/// The compiler learns of a singleton only from the Project Settings dialog's list of autoloads.
+pub fn update_autoloads() {
+    thread_local!(static LIST: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    let find = || descendants(&editor_node(), "EditorAutoloadSettings").front();
+    remembered::<Node>(&LIST, find).map(|mut list| list.call("update_autoload", &[]));
+}
+
+/// A scene that inherits `base` and changes nothing. No API marks a root as inherited, so this
+/// writes the scene's own tables.
+pub fn inheriting(base: &Gd<Resource>, root_name: &str) -> Gd<godot::classes::PackedScene> {
+    const FROM_INSTANCE: i32 = i32::MAX;
+    let mut scene = godot::classes::PackedScene::new_gd();
+    let mut tables: VarDictionary = scene.get("_bundled").to();
+    tables.set("names", &PackedStringArray::from([GString::from(root_name)]).to_variant());
+    tables.set("variants", &varray![&base.to_variant()].to_variant());
+    tables.set("base_scene", 0);
+    tables.set("node_count", 1);
+    // Parent, owner, type, name, instance, and the counts of properties and groups.
+    tables.set("nodes", &PackedInt32Array::from([-1, -1, FROM_INSTANCE, 0, -1, 0, 0]).to_variant());
+    scene.set("_bundled", &tables.to_variant());
+    scene
+}

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fmt;
 
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{CodeEdit, GDScript, ResourceLoader, Script};
@@ -46,15 +47,17 @@ impl Diagnostic {
 
     /// A failure that reads `line N: message`.
     pub fn error(list: &[Self]) -> Error {
-        let place = |d: &Self| d.file.as_ref().map_or_else(String::new, |file| format!("{file} "));
-        let lines: Vec<String> = list
-            .iter()
-            .take(3)
-            .map(|d| format!("{}line {}: {}", place(d), d.line, d.message))
-            .collect();
+        let lines: Vec<String> = list.iter().take(3).map(Self::to_string).collect();
         Error::new(Code::CompileError, lines.join("\n"))
             .hint("Mend the code and call again.")
             .detail("diagnostics", list.iter().map(Self::to_json).collect::<Json>())
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.file.iter().try_for_each(|file| write!(f, "{file} "))?;
+        write!(f, "line {}: {}", self.line, self.message)
     }
 }
 
@@ -67,7 +70,7 @@ thread_local! {
     static COMPILED: RefCell<HashMap<ResPath, Compiled>> = RefCell::default();
 }
 
-fn is_modified(tab: &Gd<CodeEdit>) -> bool {
+pub(super) fn is_modified(tab: &Gd<CodeEdit>) -> bool {
     tab.get_version() != tab.get_saved_version()
 }
 

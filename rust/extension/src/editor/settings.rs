@@ -82,6 +82,10 @@ fn follow_file() {
             settings.set_setting(&name, &str_to_var(entry.value));
         }
     }
+    let mut names = now.keys().chain(before.keys());
+    if names.any(|name| name.starts_with("autoload/") && now.get(name) != before.get(name)) {
+        super::quirks::update_autoloads();
+    }
 }
 
 /// Call after writing the file.

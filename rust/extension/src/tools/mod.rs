@@ -1,16 +1,21 @@
 //! The handlers of the tools that run in the editor, and the one path by which they are called.
 
+mod assets;
 mod authoring;
+mod autoload;
 mod backups;
 mod batch;
+mod branch;
 mod code;
 mod debug;
 mod editor;
 mod export;
 mod history;
 mod input_map;
+mod layout;
 mod links;
 mod log;
+mod material;
 mod node;
 mod play;
 mod presets;
@@ -18,11 +23,21 @@ mod profile;
 mod project;
 mod properties;
 mod relay;
+mod resource;
 mod scene;
 mod screenshot;
 mod script;
+mod shader;
+mod shader_ports;
+mod theme;
+mod tile_data;
+mod tile_info;
+mod tile_layer;
+mod tiles;
+mod tileset;
 mod tree;
 mod view;
+mod visual_shader;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

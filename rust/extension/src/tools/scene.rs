@@ -1,7 +1,9 @@
 //! Creates, opens, saves, closes and deletes scenes.
 
 use godot::classes::PackedScene;
+use godot::classes::packed_scene::GenEditState;
 use godot::prelude::*;
+use godot_mcp_project::ResPath;
 use godot_mcp_protocol::catalog::scene::{
     CloseScene, CreateScene, DeleteScene, ListOpenScenes, OpenScene, SaveScene,
 };
@@ -9,8 +11,9 @@ use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
-use crate::editor::{Cx, Scene, backups, outside, scripts, tabs};
+use crate::editor::{Cx, Scene, backups, outside, quirks, scripts, tabs};
 use crate::engine::project;
+use crate::value::load_resource;
 use crate::{classes, nodes};
 
 impl EditorTool for CreateScene {
@@ -21,17 +24,47 @@ impl EditorTool for CreateScene {
         let path = path.expect("a scene", tabs::EXTENSIONS)?.vacant(self.overwrite)?;
         tabs::outlast_timestamp(&path).await;
 
-        let mut root = classes::instantiate::<Node>(&self.root_type)?;
-        root.set_name(name);
-        let mut packed = PackedScene::new_gd();
-        packed.pack(&root);
-        root.free();
+        let packed = match (self.inherits.filter(|base| !base.is_empty()), self.root_type) {
+            (Some(base), _) => heir_of(cx, &tabs::resolve(&base)?, name, &path).await?,
+            (None, Some(root_type)) => with_root(&root_type, name)?,
+            (None, None) => {
+                return Err(Error::argument("Missing argument 'root_type'.")
+                    .hint("Pass root_type or inherits."));
+            }
+        };
         cx.edit.save_resource(&packed.upcast(), &path)?;
         if self.open_after_create.unwrap_or(true) {
             open(cx, path.as_str()).await?;
         }
         Ok(json!({"scene_path": path.as_str()}))
     }
+}
+
+fn with_root(class: &str, name: &str) -> Result<Gd<PackedScene>> {
+    let mut root = classes::instantiate::<Node>(class)?;
+    root.set_name(name);
+    let mut packed = PackedScene::new_gd();
+    packed.pack(&root);
+    root.free();
+    Ok(packed)
+}
+
+async fn heir_of(
+    cx: &mut Cx,
+    base: &ResPath,
+    name: &str,
+    path: &ResPath,
+) -> Result<Gd<PackedScene>> {
+    cx.edit.flush_if_created(base).await?;
+    let copy = tabs::instantiate(base, GenEditState::DISABLED)?;
+    let is_circular = base == path || copy.is_built_from(path.as_str());
+    copy.root.free();
+    if is_circular {
+        return Err(
+            Error::argument(format!("{base} is or holds {path}.")).hint("Choose another path.")
+        );
+    }
+    Ok(quirks::inheriting(&load_resource(base.as_str())?, name))
 }
 
 async fn open(cx: &mut Cx, path: &str) -> Result<()> {

@@ -3,6 +3,7 @@
 mod check;
 mod class_docs;
 mod files;
+mod licenses;
 mod metrics;
 mod outline;
 mod overview;

@@ -35,7 +35,7 @@ modules!(
     batch,
     analysis,
     insight,
-    export
+    export, assets, resource, shader, structure, theme, tilemap
 );
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.

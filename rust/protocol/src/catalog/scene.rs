@@ -23,7 +23,9 @@ tools! {
         /// The root's name
         pub name: String,
         /// Engine class or class_name
-        pub root_type: String,
+        pub root_type: Option<String>,
+        /// A scene to inherit, in place of root_type
+        pub inherits: Option<String>,
         /// Default res://<name>.tscn
         pub path: Option<String>,
         /// Default true

@@ -1,0 +1,260 @@
+//! Importing assets from the disk, and from a stand-in for the two libraries on loopback.
+
+use std::io::{BufRead, BufReader, Cursor, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use godot_mcp_e2e::Sandbox;
+
+use crate::support::*;
+use crate::tiles::SHEET;
+
+tests! {
+    alone: imports_and_credits;
+}
+
+const TRIANGLE: &str = r#"{"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"buffers":[{"uri":"data/tri.bin","byteLength":36}],
+"bufferViews":[{"buffer":0,"byteLength":36}],
+"accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3","min":[0,0,0],"max":[1,1,0]}]}"#;
+
+fn corners() -> Vec<u8> {
+    [0f32, 0., 0., 1., 0., 0., 0., 1., 0.].into_iter().flat_map(f32::to_le_bytes).collect()
+}
+
+fn zip_of(names: &[&str]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for name in names {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(SHEET.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// A server on loopback that notes what it is asked for.
+struct StandIn {
+    origin: String,
+    asked: Arc<Mutex<Vec<String>>>,
+}
+
+impl StandIn {
+    /// `elsewhere` is where its `/away.svg` redirects to.
+    fn start(elsewhere: String) -> Result<Self> {
+        let listener = TcpListener::bind("127.0.0.1:0")?;
+        let this =
+            Self { origin: format!("http://{}", listener.local_addr()?), asked: Arc::default() };
+        let (origin, asked) = (this.origin.clone(), this.asked.clone());
+        std::thread::spawn(move || {
+            let mut stalled: Vec<TcpStream> = Vec::new();
+            for mut stream in listener.incoming().flatten() {
+                let head: Vec<String> = BufReader::new(&stream)
+                    .lines()
+                    .map_while(Result::ok)
+                    .take_while(|line| !line.is_empty())
+                    .collect();
+                let target =
+                    head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
+                asked.lock().unwrap().push(target.into());
+                match target {
+                    "/stall.svg" => stalled.push(stream),
+                    _ => drop(stream.write_all(&answer(target, &origin, &elsewhere))),
+                }
+            }
+        });
+        Ok(this)
+    }
+
+    fn asked(&self) -> Vec<String> {
+        self.asked.lock().unwrap().clone()
+    }
+}
+
+fn answer(target: &str, origin: &str, elsewhere: &str) -> Vec<u8> {
+    let head = |status: &str, header: String| {
+        format!("HTTP/1.1 {status}\r\n{header}\r\nConnection: close\r\n\r\n").into_bytes()
+    };
+    let moved = |to: String| head("302 Found", format!("Location: {to}\r\nContent-Length: 0"));
+    let file = |path: &str| json!({"url": format!("{origin}/dl/{path}"), "size": 1, "md5": ""});
+    let text = |json: Json| json.to_string().into_bytes();
+    let body = match target.split('?').next().unwrap_or_default() {
+        "/assets" => text(json!({
+            "mossy_rock": {"name": "Mossy Rock", "type": 2, "tags": ["stone"], "categories": ["nature"], "download_count": 1},
+            "chair": {"name": "Chair", "type": 2, "tags": ["wood"], "categories": [], "download_count": 5},
+            "boulder": {"name": "Boulder", "type": 2, "tags": ["rock", "stone"], "categories": [], "download_count": 9},
+        })),
+        "/info/boulder" => {
+            text(json!({"name": "Boulder", "type": 2, "authors": {"A. Mason": "All"}}))
+        }
+        "/files/boulder" => {
+            let mut model = file("boulder_1k.gltf");
+            model["include"] = json!({"data/tri.bin": file("tri.bin")});
+            text(json!({"gltf": {"1k": {"gltf": model}}}))
+        }
+        "/v2/full_json" => {
+            let download = |size: &str| json!({"attribute": size, "downloadLink": format!("{origin}/get?file=Rock1_{size}.zip")});
+            let folders = json!({"default": {"downloadFiletypeCategories": {"zip": {"downloads": (["1K-PNG", "2K-JPG", "1K-JPG"].map(download))}}}});
+            text(
+                json!({"foundAssets": [{"assetId": "Rock1", "displayName": "Rock 1", "tags": ["rock"], "downloadFolders": folders}]}),
+            )
+        }
+        "/get" => return moved(format!("{origin}/dl/rock.zip")),
+        "/dl/rock.zip" => zip_of(&["Rock1_Color.svg", "Rock1_Normal.svg", "Rock1.usdc"]),
+        "/dl/boulder_1k.gltf" => TRIANGLE.into(),
+        "/dl/tri.bin" => corners(),
+        "/near.svg" => return moved("/dl/a%20b.svg".into()),
+        "/dl/a%20b.svg" => SHEET.into(),
+        "/away.svg" => return moved(format!("{elsewhere}/dl/a%20b.svg")),
+        "/loop.svg" => return moved("/loop.svg".into()),
+        "/huge.svg" => return head("200 OK", "Content-Length: 999999999".into()),
+        "/cut.svg" => {
+            return [head("200 OK", "Content-Length: 9999".into()), SHEET.into()].concat();
+        }
+        _ => return head("404 Not Found", "Content-Length: 0".into()),
+    };
+    [head("200 OK", format!("Content-Length: {}", body.len())), body].concat()
+}
+
+fn imports_and_credits(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let unlisted = StandIn::start(String::new())?;
+    let server = StandIn::start(unlisted.origin.clone())?;
+    let editor = Launch::headless()
+        .env("GODOT_MCP_ASSET_ORIGINS", &server.origin)
+        .env("GODOT_MCP_POLYHAVEN_API", &server.origin)
+        .env("GODOT_MCP_AMBIENTCG_API", &format!("{}/v2", server.origin))
+        .with_user()
+        .start(sandbox)?;
+    let t = &Stage::new(&editor, "assets");
+    from_the_disk(t);
+    bad_local_sources(t);
+    assert!(server.asked().is_empty());
+    from_the_libraries(t, &server);
+    from_addresses(t, &server, &unlisted);
+    editor.quit()
+}
+
+fn local(t: &Stage, name: &str, bytes: impl AsRef<[u8]>) -> Json {
+    let path = t.editor.sandbox().home().join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, bytes).unwrap();
+    json!({"source": path, "destination": "~/art"})
+}
+
+fn credit(t: &Stage, asset: &str) -> Json {
+    t.read("asset_credits.json").parse::<Json>().unwrap()["assets"][asset].clone()
+}
+
+fn from_the_disk(t: &Stage) {
+    let mut args = local(t, "é sheet.svg", SHEET);
+    args["import_options"] = json!({"svg/scale": 2});
+    args["author"] = json!("Me \"too\"");
+    let reply = t.edit("import_asset", args.clone());
+    let asset = "~/art/é sheet.svg";
+    assert_has(&reply, json!({"assets": [{"path": asset, "class": "CompressedTexture2D"}]}));
+    let width = || t.user(&format!("return load('{asset}').get_width()"));
+    assert_has(&width(), json!(128.0));
+    t.refused("import_asset", args, "already_exists");
+    t.gives("audit_licenses", json!({}), json!({"unrecorded": [asset]}));
+
+    t.edit(
+        "import_asset",
+        json!({"source": asset, "license": "MIT", "import_options": {"svg/scale": 3}}),
+    );
+    assert_has(&width(), json!(192.0));
+    assert_eq!(
+        credit(t, asset),
+        json!({"source": "é sheet.svg", "author": "Me \"too\"", "license": "MIT"})
+    );
+    t.gives("audit_licenses", json!({}), json!({"unrecorded": [], "licenses": {"MIT": 1}}));
+    t.ok("undo", json!({}));
+    assert_has(&width(), json!(128.0));
+    assert!(credit(t, asset)["license"].is_null());
+
+    let reply = t.edit(
+        "import_asset",
+        local(t, "pack.zip", zip_of(&["in/a.svg", "run.gd", "__MACOSX/._a.svg"])),
+    );
+    assert_has(&reply, json!({"assets": [{"path": "~/art/in/a.svg"}], "skipped": ["run.gd"]}));
+    local(t, "data/tri.bin", corners());
+    t.gives(
+        "import_asset",
+        local(t, "tri.gltf", TRIANGLE),
+        json!({"assets": [{"class": "PackedScene"}]}),
+    );
+    t.ok("instantiate_scene", json!({"scene_path": "~/art/tri.gltf", "parent_path": "."}));
+}
+
+fn bad_local_sources(t: &Stage) {
+    t.refused("import_asset", local(t, "notes.txt", "private"), "unsupported");
+    for name in ["../out.svg", "a/../../out.svg", "/out.svg", "..\\out.svg"] {
+        t.refused("import_asset", local(t, "bad.zip", zip_of(&["fine.svg", name])), "invalid_path");
+    }
+    t.refused("import_asset", local(t, "empty.zip", zip_of(&["run.gd"])), "unsupported");
+    let mut args = local(t, "b.svg", SHEET);
+    args["import_options"] = json!({"svg/scal": 2});
+    assert_holds(t.refused("import_asset", args, "property_not_found"), "'svg/scale'");
+    for part in [
+        "Error importing",
+        "Failed loading resource",
+        "Error loading",
+        "ERR_FILE_CORRUPT",
+        "Not a PNG",
+        "Condition",
+    ] {
+        t.editor.expect_error(part);
+    }
+    t.refused("import_asset", local(t, "fake.png", "not an image"), "invalid_value");
+    t.editor.check_output().unwrap();
+}
+
+fn from_the_libraries(t: &Stage, server: &StandIn) {
+    let found = t.ok("find_asset", json!({"query": "Rock stone", "type": "model"}));
+    assert_eq!(
+        column(&found["results"], "source"),
+        json!(["polyhaven:boulder", "polyhaven:mossy_rock", "ambientcg:Rock1"])
+    );
+    assert_holds(&server.asked()[1], "q=Rock%20stone&type=3DModel");
+    t.refused("import_asset", json!({"source": "polyhaven:boulder"}), "invalid_argument");
+    assert_eq!(server.asked().len(), 2);
+
+    let fetch = |source: &str| json!({"source": source, "license_acknowledged": true});
+    t.gives("import_asset", fetch("polyhaven:boulder"), json!({"assets": [{"path": "res://assets/boulder/boulder_1k.gltf", "class": "PackedScene"}]}));
+    let expected = json!({"source": "https://polyhaven.com/a/boulder", "author": "A. Mason", "license": "CC0-1.0"});
+    assert_eq!(credit(t, "res://assets/boulder/boulder_1k.gltf"), expected);
+    t.gives(
+        "import_asset",
+        fetch("ambientcg:Rock1"),
+        json!({"count": 2, "skipped": ["Rock1.usdc"]}),
+    );
+    assert!(server.asked().contains(&"/get?file=Rock1_1K-JPG.zip".into()));
+    t.err(
+        "import_asset",
+        json!({"source": "ambientcg:Rock1", "license_acknowledged": true, "resolution": "9k"}),
+        "not_found",
+    );
+}
+
+fn from_addresses(t: &Stage, server: &StandIn, unlisted: &StandIn) {
+    let fetch = |origin: &str, path: &str| json!({"source": format!("{origin}/{path}"), "destination": "~/web", "license": "CC-BY-4.0", "license_acknowledged": true});
+    t.edit("import_asset", fetch(&server.origin, "near.svg?token=secret"));
+    assert_eq!(t.read("~/web/near.svg"), SHEET);
+    assert_lacks(t.read("asset_credits.json"), "secret");
+    for (path, code) in [
+        ("away.svg", "invalid_path"),
+        ("loop.svg", "io"),
+        ("huge.svg", "too_large"),
+        ("cut.svg", "io"),
+        ("none.svg", "io"),
+        ("a.gd", "unsupported"),
+    ] {
+        t.refused("import_asset", fetch(&server.origin, path), code);
+    }
+    t.refused("import_asset", fetch(&unlisted.origin, "near.svg"), "invalid_path");
+    assert!(unlisted.asked().is_empty());
+
+    let stalled = t.client.send("import_asset", t.args(fetch(&server.origin, "stall.svg")));
+    t.wait_until("the request", || server.asked().contains(&"/stall.svg".into()));
+    t.another("other").add("Meanwhile", "Node");
+    t.client.cancel(stalled);
+    assert_holds(t.children("."), "Meanwhile");
+}

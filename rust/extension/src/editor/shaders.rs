@@ -1,0 +1,98 @@
+//! Asks the engine's compiler about shader code, and keeps a shader's tab in step with its file.
+
+use godot::classes::{CodeEdit, ResourceLoader, Shader};
+use godot::prelude::*;
+use godot_mcp_project::ResPath;
+use godot_mcp_protocol::log::Kind;
+
+use super::scripts::{self, Diagnostic};
+use super::{files, quirks};
+use crate::log;
+use crate::value::Property;
+
+pub const EXTENSIONS: &[&str] = &["gdshader", "gdshaderinc"];
+/// In the order of the engine's `Shader.Mode`.
+pub const TYPES: [&str; 5] = ["spatial", "canvas_item", "particles", "sky", "fog"];
+
+pub struct Verdict {
+    pub uniforms: Vec<Property>,
+    /// The compiler stops at its first error.
+    pub error: Option<Diagnostic>,
+}
+
+pub fn type_of(shader: &Gd<Shader>) -> &'static str {
+    TYPES.get(shader.get_mode().ord() as usize).unwrap_or(&"unknown")
+}
+
+/// The word after `shader_type`, outside comments.
+pub fn declared_type(code: &str) -> Option<String> {
+    let (mut rest, mut plain) = (code, String::new());
+    while let Some((before, after)) = rest.split_once('/') {
+        plain.extend([before, " "]);
+        let past = |end| after[1..].split_once(end).map_or("", |(_, rest)| rest);
+        rest = match after.bytes().next() {
+            Some(b'/') => past("\n"),
+            Some(b'*') => past("*/"),
+            _ => after,
+        };
+    }
+    plain.push_str(rest);
+    let words =
+        plain.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    words.skip_while(|word| *word != "shader_type").nth(1).map(String::from)
+}
+
+/// Compiles `code` as if it were the file at `path`, which relative includes start from.
+pub fn compile(code: &str, path: &str) -> Verdict {
+    // The renderers pass over such code in silence.
+    if !declared_type(code).is_some_and(|declared| TYPES.contains(&&*declared)) {
+        let message = format!("Expected 'shader_type' first, with one of: {}.", TYPES.join(", "));
+        return Verdict {
+            uniforms: Vec::new(),
+            error: Some(Diagnostic { file: None, line: 1, message }),
+        };
+    }
+    let mut shader = Shader::new_gd();
+    shader.set_path_cache(path);
+    let (uniforms, mut problems) = log::capture(|| {
+        shader.set_code(code.trim_start_matches('\u{feff}'));
+        shader.get_shader_uniform_list()
+    });
+    problems.retain(|problem| problem.kind == Kind::Shader);
+    let error = problems.into_iter().next().map(|problem| Diagnostic {
+        file: Some(problem.file).filter(|file| file.starts_with("res://") && file != path),
+        line: problem.line,
+        // The engine drops the preprocessor's own error, and then trips over the first directive.
+        message: match problem.message.contains("#35") {
+            true => {
+                "This or a later # directive failed. Check each #include path, #define and #if."
+                    .into()
+            }
+            false => problem.message,
+        },
+    });
+    Verdict {
+        uniforms: uniforms.iter_shared().map(|entry| Property::new(&entry.to())).collect(),
+        error,
+    }
+}
+
+fn loaded_with_tab(path: &ResPath) -> Option<(Gd<Resource>, Gd<CodeEdit>)> {
+    let shader = ResourceLoader::singleton().get_cached_ref(path.as_str())?;
+    quirks::shader_tab(&shader).map(|tab| (shader, tab))
+}
+
+pub fn has_unsaved_typing(path: &ResPath) -> bool {
+    path.has_extension(EXTENSIONS)
+        && loaded_with_tab(path).is_some_and(|(_, tab)| scripts::is_modified(&tab))
+}
+
+/// Takes the file's text into the loaded shader, and into its tab, which would save the old text.
+pub fn refresh(path: &ResPath) {
+    // Whoever wrote the file reports its faults.
+    log::capture(|| files::reload_cached(path));
+    if let Some((shader, mut tab)) = loaded_with_tab(path) {
+        tab.set_text(&shader.get("code").to_string());
+        tab.tag_saved_version();
+    }
+}
