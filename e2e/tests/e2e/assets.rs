@@ -124,7 +124,7 @@ fn imports_and_credits(sandbox: &Arc<Sandbox>) -> Result<()> {
         .env("GODOT_MCP_AMBIENTCG_API", &format!("{}/v2", server.origin))
         .with_user()
         .start(sandbox)?;
-    let t = &Stage::new(&editor, "assets");
+    let t = &Stage::new(&editor, "imports");
     from_the_disk(t);
     bad_local_sources(t);
     assert!(server.asked().is_empty());

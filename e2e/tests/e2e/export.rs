@@ -118,7 +118,7 @@ fn cancelling_kills_the_child_and_keeps_the_last_build(t: &Stage, last: &Json) {
     };
     let before = listing();
     t.file("~/stall.gd", STALL);
-    t.ok("set_project_setting", json!({"setting_path": "autoload/Stall", "value": "*~/stall.gd"}));
+    t.ok("set_autoload", json!({"name": "Stall", "path": "~/stall.gd"}));
     t.write_outside("stall.txt", "");
     let call = t.client.send("export_project", json!({"preset_name": "Game"}));
     t.wait_until("the export to stall", || t.exists("pid.txt") && !t.read("pid.txt").is_empty());

@@ -94,7 +94,9 @@ fn is_built_exported_and_played(t: &Stage) {
     build(t);
     t.gives("audit_licenses", json!({}), json!({"unrecorded": []}));
     t.ok("create_export_preset", native_preset());
-    let reply = t.ok("export_project", json!({"preset_name": "Game", "debug": true}));
+    let call =
+        t.client.send_watched("export_project", json!({"preset_name": "Game", "debug": true}));
+    let reply = t.client.receive(call.unwrap()).unwrap().json;
     assert_has(&reply, json!({"errors": null}));
     let sandbox = t.editor.sandbox();
     assert_holds(run_build(sandbox, &reply), WON);

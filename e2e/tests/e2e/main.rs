@@ -60,7 +60,8 @@ fn main() -> ExitCode {
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch,
-        outside, backups, guards, game, bridge, lifecycle, window, index, export, insight, check, assets, game_2d, interface, shaders, tiles
+        outside, backups, guards, game, bridge, lifecycle, window, index, export, insight, check,
+        assets, game_2d, interface, shaders, tiles
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -90,6 +90,12 @@ impl Bundle {
         Ok(())
     }
 
+    /// Models last: the editor may import a file as soon as it is written, and they need the rest.
+    pub fn in_import_order(mut self) -> Self {
+        self.files.sort_by_key(|(name, _)| ends_in(name, &["gltf", "glb", "obj", "fbx", "dae"]));
+        self
+    }
+
     /// Puts the assets in a zip in its place. Any other bundle stays as it is.
     pub fn unpacked(self) -> Result<Self> {
         let [(name, bytes)] = &self.files[..] else { return Ok(self) };

@@ -68,8 +68,6 @@ pub fn refresh(path: &ResPath) {
     update_index(path);
     if needs_import(path) {
         TO_IMPORT.with_borrow_mut(|files| files.insert(path.clone()));
-    } else if path.has_extension(shaders::EXTENSIONS) {
-        shaders::refresh(path);
     } else {
         reload_cached(path);
     }
@@ -94,7 +92,13 @@ pub fn reload_cached(path: &ResPath) {
     if resources::is_resource_file(path) {
         resources::reload(path);
     } else if path.exists() && loader.has_cached(path.as_str()) {
-        loader.load_ex(path.as_str()).cache_mode(CacheMode::REPLACE).done();
+        let mut reload =
+            || drop(loader.load_ex(path.as_str()).cache_mode(CacheMode::REPLACE).done());
+        if path.has_extension(shaders::EXTENSIONS) {
+            shaders::reload_with_tab(path, reload)
+        } else {
+            reload()
+        }
     }
 }
 

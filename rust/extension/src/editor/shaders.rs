@@ -3,10 +3,11 @@
 use godot::classes::{CodeEdit, ResourceLoader, Shader};
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
+use godot_mcp_project::text::TextFile;
 use godot_mcp_protocol::log::Kind;
 
 use super::scripts::{self, Diagnostic};
-use super::{files, quirks};
+use super::{quirks, resources};
 use crate::log;
 use crate::value::Property;
 
@@ -87,12 +88,15 @@ pub fn has_unsaved_typing(path: &ResPath) -> bool {
         && loaded_with_tab(path).is_some_and(|(_, tab)| scripts::is_modified(&tab))
 }
 
-/// Takes the file's text into the loaded shader, and into its tab, which would save the old text.
-pub fn refresh(path: &ResPath) {
-    // Whoever wrote the file reports its faults.
-    log::capture(|| files::reload_cached(path));
-    if let Some((shader, mut tab)) = loaded_with_tab(path) {
-        tab.set_text(&shader.get("code").to_string());
+/// Runs `reload` with the file's text in the shader's tab, which would put its own text back.
+pub fn reload_with_tab(path: &ResPath, reload: impl FnOnce()) {
+    let open = loaded_with_tab(path).filter(|(_, tab)| !scripts::is_modified(tab));
+    let shown = open.zip(TextFile::read(path).ok()).map(|((shader, mut tab), file)| {
+        tab.set_text(&file.text());
         tab.tag_saved_version();
-    }
+        shader
+    });
+    // What is wrong with the code belongs to the call that wrote or uses it.
+    log::capture(reload);
+    shown.iter().for_each(resources::mark_saved);
 }

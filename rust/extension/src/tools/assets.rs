@@ -115,7 +115,7 @@ async fn bring_in(cx: &mut Cx, call: &ImportAsset) -> Result<(Vec<ResPath>, Vec<
     let destination = project().resolve(call.destination.as_deref().unwrap_or("assets"))?;
     cx.release(Hold::Caller);
     let Gathered { bundle, name, credit } = gather(cx, call).await?;
-    let bundle = off_main_thread(|| bundle.unpacked()).await??;
+    let bundle = off_main_thread(|| bundle.unpacked()).await??.in_import_order();
     cx.reclaim().await;
 
     let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);

@@ -35,7 +35,13 @@ modules!(
     batch,
     analysis,
     insight,
-    export, assets, resource, shader, structure, theme, tilemap
+    export,
+    assets,
+    resource,
+    shader,
+    structure,
+    theme,
+    tilemap
 );
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.

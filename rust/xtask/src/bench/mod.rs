@@ -10,6 +10,7 @@ mod row;
 mod scenes;
 mod server;
 mod session;
+mod tiles;
 mod usage;
 
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ use crate::{build, host};
 use row::Row;
 use session::Bench;
 
-const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS, authoring::ROWS, game::ROWS];
+const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS, authoring::ROWS, game::ROWS, tiles::ROWS];
 
 pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
     let is_chosen = |row: &&Row| row.name.to_lowercase().contains(&filter.to_lowercase());
