@@ -15,6 +15,9 @@ fn create_tint(t: &Stage) -> Json {
 }
 
 fn errors_come_from_a_real_renderer(t: &Stage) {
+    t.editor.expect_error("fog not supported");
+    let fog = t.ok("validate_shader", json!({"code": "shader_type fog;"}));
+    assert_holds(&fog["issues"], "not supported");
     errors_come_from_the_engine(t);
 }
 
@@ -54,7 +57,7 @@ fn errors_come_from_the_engine(t: &Stage) {
     );
     assert_holds(check(&including.replace("part.", "none.")), "#include path");
 
-    for kind in ["spatial", "canvas_item", "particles", "sky", "fog"] {
+    for kind in ["spatial", "canvas_item", "particles", "sky"] {
         t.gives(
             "create_shader",
             json!({"shader_path": format!("~/{kind}.gdshader"), "shader_type": kind}),

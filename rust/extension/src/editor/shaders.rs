@@ -59,10 +59,12 @@ pub fn compile(code: &str, path: &str) -> Verdict {
         shader.set_code(code.trim_start_matches('\u{feff}'));
         shader.get_shader_uniform_list()
     });
-    problems.retain(|problem| problem.kind == Kind::Shader);
+    // Other errors count only alone, as when the renderer has no fog shaders.
+    problems.retain(|problem| problem.kind != Kind::Warning);
+    problems.sort_by_key(|problem| problem.kind != Kind::Shader);
     let error = problems.into_iter().next().map(|problem| Diagnostic {
         file: Some(problem.file).filter(|file| file.starts_with("res://") && file != path),
-        line: problem.line,
+        line: if problem.kind == Kind::Shader { problem.line } else { 1 },
         // The engine drops the preprocessor's own error, and then trips over the first directive.
         message: match problem.message.contains("#35") {
             true => {
