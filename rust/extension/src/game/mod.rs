@@ -113,6 +113,7 @@ pub fn end_of_frame() {
         agent.link.sender().send(GameNotice::Started);
     }
     let (mut idle_end, mut work_end) = clock::end_frame();
+    let mut has_waited = false;
     loop {
         dispatcher.serve(idle_end, work_end, || true);
         if clock::may_run() {
@@ -123,7 +124,10 @@ pub fn end_of_frame() {
             clock::resume();
         }
         window::tend();
-        debugger::poll();
+        // Not straight after a step, where it would delay the next one.
+        if std::mem::replace(&mut has_waited, true) {
+            debugger::poll();
+        }
         flush_log();
         idle_end = Instant::now() + FROZEN_WAIT;
         work_end = idle_end;
