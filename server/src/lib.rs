@@ -10,5 +10,6 @@ pub mod semantic;
 mod session;
 pub mod setup;
 mod status;
+pub mod testing;
 
 pub use session::Session;

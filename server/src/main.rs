@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use godot_mcp_server::link::Target;
-use godot_mcp_server::{Session, check, mcp, semantic, setup};
+use godot_mcp_server::{Session, check, mcp, semantic, setup, testing};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -47,6 +47,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run playtests and test suites with no editor. Exits with 1 on failures, 2 if it cannot run
+    Test(testing::Options),
 }
 
 fn main() -> ExitCode {
@@ -58,6 +60,7 @@ fn main() -> ExitCode {
             project.as_deref().map_or(Ok(()), setup::run).and_then(|()| model())
         }
         Some(Command::Check { project, json }) => return check::run(&project, json),
+        Some(Command::Test(options)) => return testing::run(&options),
         None => serve(arguments.project, arguments.game_pid),
     };
     outcome.map_or_else(

@@ -40,12 +40,14 @@ mod lifecycle;
 mod lockstep;
 mod nodes;
 mod outside;
+mod playtests;
 mod project;
 mod resources;
 mod scenes;
 mod scripts;
 mod shaders;
 mod snippets;
+mod test_runs;
 mod tiles;
 mod values;
 mod window;
@@ -59,9 +61,9 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(cores.min(MOST_THREADS));
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
-        history, lockstep, game_input, game_nodes, game_sight, game_debug, resources, batch,
-        outside, backups, guards, game, bridge, lifecycle, window, index, export, insight, check,
-        assets, game_2d, interface, shaders, tiles
+        history, lockstep, playtests, test_runs, game_input, game_nodes, game_sight, game_debug,
+        resources, batch, outside, backups, guards, game, bridge, lifecycle, window, index, export,
+        insight, check, assets, game_2d, interface, shaders, tiles
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

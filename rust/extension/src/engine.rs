@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use godot::classes::{DisplayServer, Engine, ProjectSettings, Window};
+use godot::classes::{DisplayServer, Engine, GDExtensionManager, ProjectSettings, Window};
 use godot::prelude::*;
 use godot_mcp_project::Project;
 use godot_mcp_protocol::catalog::GodotVersion;
@@ -16,6 +16,15 @@ pub fn project() -> &'static Project {
 /// Absolute, with forward slashes and a trailing one.
 pub fn project_path() -> String {
     ProjectSettings::singleton().globalize_path("res://").to_string()
+}
+
+/// A file of the addon that this library came with. `godot-mcp test` brings a copy of its own.
+pub fn addon_file(name: &str) -> String {
+    let loaded = GDExtensionManager::singleton().get_loaded_extensions();
+    let mut paths = loaded.as_slice().iter().map(GString::to_string);
+    let folder =
+        paths.find_map(|path| Some(path.strip_suffix("godot_mcp.gdextension")?.to_owned()));
+    folder.expect("the library is loaded") + name
 }
 
 pub fn setting_text(name: &str) -> String {

@@ -98,7 +98,7 @@ pub struct Listener {
 impl Listener {
     pub fn new(trace_prints: bool, sink: impl Fn(Entry) + 'static) -> Self {
         SINK.set(Some(Box::new(sink)));
-        let mut script = load::<GDScript>("res://addons/godot_mcp/logger.gd");
+        let mut script = load::<GDScript>(&crate::engine::addon_file("logger.gd"));
         let mut logger: Gd<Logger> = script.instantiate(&[]).to();
         let deliver = |arguments: &[&Variant]| {
             for message in arguments[0].to::<AnyArray>().iter_shared() {

@@ -12,6 +12,7 @@ mod paths;
 pub mod refactor;
 pub mod search;
 pub mod span;
+pub mod testing;
 pub mod text;
 pub mod tools;
 mod walk;

@@ -8,6 +8,7 @@ pub mod godot3;
 pub mod input;
 pub mod limits;
 pub mod log;
+pub mod playtest;
 pub mod reply;
 pub mod value;
 pub mod wire;

@@ -1,6 +1,6 @@
 //! `godot-mcp setup`: installs the addon, enables it, and says how to configure a client.
 
-mod addon;
+pub(crate) mod addon;
 mod plan;
 
 use std::io::Write;

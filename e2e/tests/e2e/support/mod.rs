@@ -13,7 +13,7 @@ pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};
 pub use pool::{alone, own, quit_shared_editors, shared, windowed};
 pub use stage::Stage;
-pub use yard::{lockstep, yard_line};
+pub use yard::{YARD, lockstep, yard_line};
 
 /// Lists a file's tests, under the function of `pool` that runs them.
 macro_rules! tests {

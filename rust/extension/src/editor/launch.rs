@@ -4,9 +4,8 @@ use std::cell::RefCell;
 
 use godot::classes::Os;
 use godot::prelude::*;
-use godot_mcp_project::disk;
+use godot_mcp_project::{disk, gdscript};
 use godot_mcp_protocol::catalog::editor::LogSource;
-use godot_mcp_protocol::json;
 use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, encode};
 
 use super::{debugger, host, interface, quirks};
@@ -131,10 +130,7 @@ pub fn boot_script() -> Option<String> {
         return None;
     }
     let script = project().resolve(".godot/godot_mcp/game_boot.gd").ok()?;
-    let source = format!(
-        "extends {main_loop}\nvar _mcp_agent: Object = preload({}).start_agent(self)\n",
-        json!(BOOT)
-    );
+    let source = gdscript::boot_source(&main_loop, BOOT);
     disk::make_parents(script.absolute())
         .and_then(|_| disk::write(script.absolute(), source.as_bytes()))
         .ok()?;

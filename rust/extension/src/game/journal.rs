@@ -42,6 +42,11 @@ pub fn note_call(tool: &str, args: &Object) {
     write(|journal| journal.calls.push(call()));
 }
 
+/// A call that failed would fail every replay.
+pub fn forget_last_call() {
+    write(|journal| drop(journal.calls.pop()));
+}
+
 fn write(change: impl FnOnce(&mut Journal)) {
     JOURNAL.with_borrow_mut(|journal| {
         let Some(journal) = journal else { return };

@@ -13,6 +13,7 @@ mod recorder;
 mod screen;
 mod sight;
 mod step;
+mod testing;
 mod tools;
 mod ui;
 mod watch;
@@ -31,6 +32,7 @@ pub use tools::{LiveTool, rounded};
 pub use world::World;
 
 use self::link::Link;
+pub use self::testing::recording::Timeline;
 use crate::dispatch::Dispatcher;
 use crate::engine::Subscription;
 use crate::log::{Listener, log};

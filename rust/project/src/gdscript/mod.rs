@@ -14,4 +14,6 @@ pub(crate) use mask::mask;
 pub use script::{
     Call, Class, Expr, ExprId, ExprKind, Local, Member, MemberKind, Script, Typing, shorthand_path,
 };
-pub use source::{class_name, is_identifier, stub, with_head, without_tool_annotation};
+pub use source::{
+    boot_source, class_name, is_identifier, stub, with_head, without_tool_annotation,
+};

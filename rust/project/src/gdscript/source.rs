@@ -60,6 +60,12 @@ fn identifier(name: &str) -> Result<&str> {
     })
 }
 
+/// A script that extends a project's own main loop class, and starts the agent that `boot` holds.
+pub fn boot_source(main_loop: &str, boot: &str) -> String {
+    let boot = godot_mcp_protocol::json!(boot);
+    format!("extends {main_loop}\nvar _mcp_agent: Object = preload({boot}).start_agent(self)\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

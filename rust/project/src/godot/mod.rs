@@ -15,7 +15,7 @@ use godot_mcp_protocol::{Code, Error, Result};
 use crate::Project;
 
 pub struct Godot {
-    executable: PathBuf,
+    pub executable: PathBuf,
 }
 
 impl Godot {

@@ -22,6 +22,7 @@ modules!(
     editor,
     input,
     runtime,
+    playtests,
     assertion,
     profiling,
     view,

@@ -5,7 +5,7 @@
 mod recording;
 mod timeline;
 
-pub use recording::{from_delays, with_delays};
+pub use recording::{delayed_event, from_delays, with_delays};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use timeline::{Cue, schedule};

@@ -26,16 +26,23 @@ pub fn from_delays(entries: Vec<Object>, ticks_per_second: f64) -> Result<Vec<Ti
         return Err(Error::new(Code::TooLarge, message).hint("Split it."));
     }
     let mut seconds = 0.0;
-    let mut timed = |mut entry: Object| {
-        let delay = entry.shift_remove("delay").map_or(Some(0.0), |delay| number(&delay));
-        seconds += delay.filter(|delay| *delay >= 0.0).ok_or_else(|| {
-            Error::argument("Its delay is not a time.").hint("Give seconds, from 0 up.")
-        })?;
-        name_mouse_button(&mut entry);
-        Ok(Timed::new((seconds * ticks_per_second).round() as u64, args::parse::<Event>(entry)?))
+    let mut timed = |entry: Object| {
+        let (delay, event) = delayed_event(entry)?;
+        seconds += delay;
+        Ok(Timed::new((seconds * ticks_per_second).round() as u64, event))
     };
     let within = |index: usize| move |error: Error| error.within(format!("event {index}"));
     entries.into_iter().enumerate().map(|(n, entry)| timed(entry).map_err(within(n))).collect()
+}
+
+/// One entry of a recording, and its delay.
+pub fn delayed_event(mut entry: Object) -> Result<(f64, Event)> {
+    let delay = entry.shift_remove("delay").map_or(Some(0.0), |delay| number(&delay));
+    let delay = delay.filter(|delay| *delay >= 0.0).ok_or_else(|| {
+        Error::argument("Its delay is not a time.").hint("Give seconds, from 0 up.")
+    })?;
+    name_mouse_button(&mut entry);
+    Ok((delay, args::parse(entry)?))
 }
 
 /// Takes the engine's numbers too.

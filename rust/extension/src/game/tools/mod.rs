@@ -5,6 +5,7 @@ mod counters;
 mod input;
 mod nodes;
 mod profile;
+mod replay_test;
 mod screenshot;
 mod signals;
 mod time;
@@ -21,7 +22,7 @@ use godot_mcp_protocol::catalog::{self, Register, Tool, place};
 use godot_mcp_protocol::log::Record;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::{Image, Output};
-use godot_mcp_protocol::{Json, Object, Result, args};
+use godot_mcp_protocol::{Json, Object, Result, args, playtest};
 
 use super::{World, clock, journal};
 use crate::dispatch::{Hold, Ticket, Work, checked};
@@ -56,7 +57,13 @@ impl<T: GameTool> Register<T, place::Game> for Handlers {
             if T::INTERVENES {
                 journal::note_call(T::spec().name, &args);
             }
-            Box::pin(async { args::parse::<T>(args)?.run(cx).await })
+            Box::pin(async {
+                let outcome = async { args::parse::<T>(args)?.run(cx).await }.await;
+                if T::INTERVENES && outcome.is_err() {
+                    journal::forget_last_call();
+                }
+                outcome
+            })
         });
     }
 }
@@ -94,6 +101,9 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         handlers
     });
     Box::pin(async move {
+        if tool == playtest::JOB {
+            return super::testing::run(ticket, args).await;
+        }
         let (spec, args) = checked(&tool, args)?;
         clock::note_call();
         if spec.only_waits {
