@@ -42,10 +42,12 @@ mod nodes;
 mod outside;
 mod playtests;
 mod project;
+mod refactor;
 mod resources;
 mod scenes;
 mod scripts;
 mod shaders;
+mod shuffle;
 mod snippets;
 mod test_runs;
 mod tiles;
@@ -63,7 +65,7 @@ fn main() -> ExitCode {
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, playtests, test_runs, game_input, game_nodes, game_sight, game_debug,
         resources, batch, outside, backups, guards, game, bridge, lifecycle, window, index, export,
-        insight, check, assets, game_2d, interface, shaders, tiles
+        insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -4,7 +4,9 @@ use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -27,6 +29,35 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     file.persist(&path)?;
     Ok(())
+}
+
+/// As [`write`], and the file's time changes by a second at least: back, or else forward.
+pub fn write_in_another_second(path: &Path, bytes: &[u8], goes_back: bool) -> io::Result<()> {
+    const SECOND: Duration = Duration::from_secs(1);
+    let old = fs::metadata(path)?.modified()?;
+    write(path, bytes)?;
+    let time = if goes_back { old - SECOND } else { SystemTime::now().max(old + SECOND) };
+    fs::File::options().write(true).open(path)?.set_modified(time)
+}
+
+/// Works on many files at once, on all cores.
+pub fn each<T: Sync>(
+    files: &[T],
+    work: impl Fn(&T) -> io::Result<()> + Send + Sync,
+) -> Vec<io::Result<()>> {
+    files.par_iter().map(work).collect()
+}
+
+/// Whether something other than `own` is at `path`. Some disks take two spellings for one file.
+pub fn is_taken(path: &Path, own: &Path) -> bool {
+    path.symlink_metadata().is_ok() && !same_file::is_same_file(path, own).unwrap_or(false)
+}
+
+/// `folder` and all folders inside it, innermost first. Links are not followed.
+pub fn folders(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    inner.flat_map(|entry| folders(&entry.path())).chain([folder.to_owned()]).collect()
 }
 
 /// A rename would replace a read-only file, which its owner has asked to be left alone.

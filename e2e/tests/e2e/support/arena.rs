@@ -9,6 +9,9 @@ use walkdir::WalkDir;
 
 use super::{Json, Launch, json};
 
+/// What the game prints as long as every reference holds.
+pub const ROUND: &str = "round [13, 48, 6, true, 20, true, 0.5, 4] false true";
+
 pub const ARENA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/arena");
 
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -50,6 +53,19 @@ impl Game {
         self.ok("open_scene", json!({"scene_path": path}));
     }
 
+    #[track_caller]
+    pub fn set(&self, node: &str, property: &str, value: Json) {
+        self.ok(
+            "set_node_property",
+            json!({"node_path": node, "property": property, "value": value}),
+        );
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        self.sandbox.read(path).unwrap()
+    }
+
     /// Every file and folder but the engine's cache and the addons.
     pub fn files(&self) -> Files {
         let root = self.sandbox.project();
@@ -70,5 +86,13 @@ impl Game {
         let now = self.files();
         let all: Files = now.clone().into_iter().chain(before.clone()).collect();
         all.into_keys().filter(|name| now.get(name) != before.get(name)).collect()
+    }
+
+    /// What a fresh engine prints in running the files on disk for a moment.
+    pub fn play(&self, arguments: &[&str]) -> String {
+        let mut godot = self.sandbox.godot().unwrap();
+        godot.args(["--headless", "--no-header", "--fixed-fps", "60", "--quit-after", "30"]);
+        let output = godot.args(arguments).output().unwrap();
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned()
     }
 }

@@ -7,7 +7,7 @@ mod pool;
 mod stage;
 mod yard;
 
-pub use arena::{ARENA, Game, arena};
+pub use arena::{ARENA, Game, ROUND, arena};
 pub use build::{native_preset, run_build};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};

@@ -3,10 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use godot::classes::ResourceSaver;
 use godot::classes::resource_saver::SaverFlags;
+use godot::classes::{ResourceSaver, ResourceUid};
 use godot::prelude::*;
 use godot_mcp_project::backups::Reason;
+use godot_mcp_project::index::Kind;
 use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::{Error, Result};
 
@@ -15,7 +16,7 @@ use crate::editor::{backups, files, outside, resources, settings};
 use crate::log;
 
 /// They give a file its identity, and the editor deletes them along with it.
-const SIDECARS: [&str; 2] = [".uid", ".import"];
+pub(super) const SIDECARS: [&str; 2] = [".uid", ".import"];
 
 struct Contents {
     path: ResPath,
@@ -93,17 +94,37 @@ impl Change for Contents {
     }
 }
 
+/// Innermost first.
+struct Folders {
+    paths: Vec<PathBuf>,
+    are_there: bool,
+}
+
+impl Change for Folders {
+    fn swap(&mut self) -> Result<()> {
+        if self.are_there {
+            remove_empty(&mut self.paths.clone());
+        } else {
+            let made = self.paths.iter().try_for_each(std::fs::create_dir_all);
+            made.map_err(|cause| Error::io("make a folder again", cause))?;
+        }
+        self.are_there = !self.are_there;
+        settle::rescan_later();
+        Ok(())
+    }
+}
+
 /// A folder that something else has moved into stays.
-fn remove_empty(folders: &mut Vec<PathBuf>) {
+pub(super) fn remove_empty(folders: &mut Vec<PathBuf>) {
     folders.drain(..).for_each(|folder| drop(std::fs::remove_dir(folder)));
 }
 
-fn cannot_write(path: &ResPath, cause: impl std::fmt::Display) -> Error {
+pub(super) fn cannot_write(path: &ResPath, cause: impl std::fmt::Display) -> Error {
     Error::io(format!("write {path}"), cause).hint("Check its permissions and the free space.")
 }
 
 impl Edit {
-    fn claim(&mut self, path: &ResPath) -> Result<()> {
+    pub(super) fn check_free(&self, path: &ResPath) -> Result<()> {
         files::check_unclaimed(path)?;
         if self.scenes.iter().any(|scene| **scene == *path.as_str()) {
             let message = format!(
@@ -111,6 +132,11 @@ impl Edit {
             );
             return Err(not_editable(message, "Use two calls."));
         }
+        Ok(())
+    }
+
+    fn claim(&mut self, path: &ResPath) -> Result<()> {
+        self.check_free(path)?;
         self.files.extend((!self.files.contains(path)).then(|| path.clone()));
         Ok(())
     }
@@ -164,6 +190,31 @@ impl Edit {
                 Err(cannot_write(path, log::reason(&problems)))
             }
         })
+    }
+
+    /// Writes a new file with its import settings. A binary resource gets a uid of its own.
+    pub fn add_copy(
+        &mut self,
+        path: &ResPath,
+        bytes: &[u8],
+        import: Option<Vec<u8>>,
+    ) -> Result<()> {
+        self.change_file(path, true, false, || {
+            let sidecar = path.sidecar(".import");
+            let written = disk::write(path.absolute(), bytes).and_then(|()| {
+                import.iter().try_for_each(|text| disk::write(sidecar.absolute(), text))
+            });
+            if import.is_none() && Kind::of(path.as_str()) == Kind::Binary {
+                let uid = ResourceUid::singleton().create_id();
+                ResourceSaver::singleton().set_uid(path.as_str(), uid);
+            }
+            written.map_err(|cause| cannot_write(path, cause))
+        })
+    }
+
+    /// Removes `folder` and those in it, as far as they hold no file.
+    pub fn remove_empty_folders(&mut self, folder: &ResPath) -> Result<()> {
+        self.apply(None, Folders { paths: disk::folders(folder.absolute()), are_there: true })
     }
 
     /// Moves a file to the system's trash, so that it outlives the undo history.

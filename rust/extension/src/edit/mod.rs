@@ -6,22 +6,28 @@
 mod anchor;
 mod files;
 mod links;
+mod loaded;
+mod moves;
 mod nodes;
+mod patch;
 mod properties;
 mod references;
+mod renewal;
 mod resources;
 mod settle;
 mod step;
 mod tiles;
 mod warnings;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};
-pub use settle::{is_unsettled, settle, settle_chore};
+pub use moves::Moving;
+pub use settle::{has_stale_tabs, is_unsettled, settle, settle_chore};
 pub use step::{Direction, Step};
 pub use warnings::end_of;
 
@@ -40,6 +46,12 @@ pub struct Edit {
     changes: Vec<(Option<Rc<str>>, Box<dyn Change>)>,
     scenes: Vec<Rc<str>>,
     files: Vec<ResPath>,
+    /// Set while nodes move whose references a refactoring has updated already.
+    are_references_carried: bool,
+    /// Whether a refactoring has changed any file, an open scene's included.
+    spans_files: bool,
+    /// Changed in part by a refactoring.
+    patched: BTreeSet<ResPath>,
     /// The resources and tile layers whose earlier state is among the changes.
     snapshots: Vec<InstanceId>,
     /// Scenes to save once the step is made.
@@ -85,6 +97,11 @@ impl Edit {
         {
             items.push(item);
         }
+    }
+
+    /// Adds fields to the running tool's reply.
+    pub fn remark_all(&mut self, fields: Fields) {
+        self.remarks.extend(fields);
     }
 
     pub fn take_remarks(&mut self) -> Fields {
@@ -136,7 +153,8 @@ impl Edit {
                 .map(|s| s.to_string())
                 .collect();
             let changes = changes.into_iter().map(|(_, change)| change).collect();
-            Step::new(changes, scenes, &self.files).commit(name, author);
+            let files: Vec<ResPath> = self.files.iter().chain(&self.patched).cloned().collect();
+            Step::new(changes, scenes, &files, self.spans_files).commit(name, author);
         }
         settle().await?;
         for scene in self.saves.iter().filter(|scene| !self.wrote(scene)) {

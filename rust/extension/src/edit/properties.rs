@@ -11,9 +11,18 @@ use super::{Change, Edit};
 use crate::editor::{Scene, resources};
 use crate::value::{Codec, Property, Slot, Values, detached, is_same, store};
 
-enum Target {
+pub(super) enum Target {
     Node(Anchor),
     Other(Gd<Object>),
+}
+
+impl Target {
+    pub fn object(&self) -> Result<Gd<Object>> {
+        Ok(match self {
+            Self::Node(anchor) => anchor.node()?.upcast(),
+            Self::Other(object) => object.clone(),
+        })
+    }
 }
 
 struct Properties {
@@ -23,10 +32,7 @@ struct Properties {
 
 impl Change for Properties {
     fn swap(&mut self) -> Result<()> {
-        let mut object = match &self.target {
-            Target::Node(anchor) => anchor.node()?.upcast(),
-            Target::Other(object) => object.clone(),
-        };
+        let mut object = self.target.object()?;
         let current = self.other.iter().map(|(name, _)| (name.clone(), object.get(name))).collect();
         let changed: HashSet<&StringName> = self.other.iter().map(|(name, _)| name).collect();
         let mut bystanders = stored_values(&object);
@@ -64,7 +70,7 @@ impl<S> Change for Exchange<S> {
 }
 
 /// All that is saved of an object, or would be if other properties were different.
-fn stored_values(object: &Gd<Object>) -> Values {
+pub(super) fn stored_values(object: &Gd<Object>) -> Values {
     // A class declares all that there can be of these, and logs an error for each that is not there.
     const NUMBERED: [&str; 2] = ["blend_point_", "draw_pass_"];
     let (of_class, now) =

@@ -1,4 +1,5 @@
-//! Keeps a scene's node paths leading to the same nodes when one is moved or renamed.
+//! Keeps a scene's node paths leading to the same nodes when one is moved or renamed, where the
+//! project's index cannot: in a scene that has no text file, or inside a model.
 
 use std::collections::HashMap;
 
@@ -94,12 +95,26 @@ fn in_animations(node: &Gd<Node>) -> Vec<Reference> {
 }
 
 impl Edit {
+    /// Runs `rearrange`, for which [`Self::patch`] has updated every reference.
+    pub fn with_references_carried(
+        &mut self,
+        rearrange: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.are_references_carried = true;
+        let outcome = rearrange(self);
+        self.are_references_carried = false;
+        outcome
+    }
+
     /// Runs `rearrange`, then mends the properties and animation tracks that it broke.
     pub(super) fn keeping_references(
         &mut self,
         scene: &Scene,
         rearrange: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        if self.are_references_carried {
+            return rearrange(self);
+        }
         let all = nodes::subtree(&scene.root);
         let references: Vec<Reference> =
             all.iter().flat_map(in_properties).chain(all.iter().flat_map(in_animations)).collect();

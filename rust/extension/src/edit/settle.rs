@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use futures_util::future::LocalBoxFuture;
 use godot_mcp_project::ResPath;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Json, Result};
@@ -16,6 +17,7 @@ struct Pending {
     scene_files: BTreeSet<ResPath>,
     /// Changed by a step of the global history, which marks no tab as unsaved by itself.
     scenes: BTreeSet<String>,
+    later: Vec<LocalBoxFuture<'static, Result<()>>>,
 }
 
 thread_local! {
@@ -34,14 +36,34 @@ pub(super) fn scenes_changed(scenes: &[String]) {
     PENDING.with_borrow_mut(|pending| pending.scenes.extend(scenes.iter().cloned()));
 }
 
+/// Runs `work` once the tabs are in line with their files.
+pub(super) fn later(work: impl Future<Output = Result<()>> + 'static) {
+    PENDING.with_borrow_mut(|pending| pending.later.push(Box::pin(work)));
+}
+
+/// Only a scan drops a folder from the FileSystem dock.
+pub(super) fn rescan_later() {
+    later(async {
+        files::rescan().await;
+        Ok(())
+    });
+}
+
+/// Whether a refactoring has left tabs that do not show its result yet.
+pub fn has_stale_tabs() -> bool {
+    PENDING.with_borrow(|pending| !pending.later.is_empty())
+}
+
 pub fn is_unsettled() -> bool {
     files::has_pending_imports()
-        || PENDING.with_borrow(|p| !p.scene_files.is_empty() || !p.scenes.is_empty())
+        || PENDING.with_borrow(|p| {
+            !p.scene_files.is_empty() || !p.scenes.is_empty() || !p.later.is_empty()
+        })
 }
 
 pub async fn settle() -> Result<()> {
     files::import_pending().await;
-    let Pending { scene_files, scenes } = PENDING.take();
+    let Pending { scene_files, scenes, later } = PENDING.take();
     if !scenes.is_empty() {
         let active = tabs::active();
         for scene in scenes.iter().filter(|scene| tabs::find(scene).is_some()) {
@@ -63,6 +85,9 @@ pub async fn settle() -> Result<()> {
             None if was_closed => drop(tabs::activate(file.as_str()).await?),
             None => {}
         }
+    }
+    for work in later {
+        work.await?;
     }
     Ok(())
 }

@@ -25,6 +25,8 @@ pub struct Step {
     scenes: Vec<String>,
     /// The files that it changes, each as it last left them.
     files: RefCell<Vec<(ResPath, Fingerprint)>>,
+    /// It must outlive the history of any one tab.
+    is_global: bool,
     is_applied: Cell<bool>,
     failure: RefCell<Option<Error>>,
 }
@@ -55,6 +57,7 @@ impl Step {
         changes: Vec<Box<dyn Change>>,
         scenes: Vec<String>,
         files: &[ResPath],
+        is_global: bool,
     ) -> Self {
         let files =
             files.iter().map(|file| (file.clone(), Fingerprint::of(file.absolute()))).collect();
@@ -62,6 +65,7 @@ impl Step {
             changes: RefCell::new(changes),
             scenes,
             files: RefCell::new(files),
+            is_global,
             is_applied: Cell::new(true),
             failure: RefCell::default(),
         }
@@ -72,7 +76,7 @@ impl Step {
         let opens_or_closes_tabs =
             self.files.borrow().iter().any(|(file, _)| file.has_extension(tabs::EXTENSIONS));
         match &self.scenes[..] {
-            [only] if !opens_or_closes_tabs => Some(only),
+            [only] if !opens_or_closes_tabs && !self.is_global => Some(only),
             _ => None,
         }
     }

@@ -90,6 +90,13 @@ impl Cx {
         });
     }
 
+    /// Keeps every client on its scene when the scene's file moves.
+    pub fn follow_move(old: &str, new: &str) {
+        CHOSEN.with_borrow_mut(|chosen| {
+            chosen.values_mut().filter(|path| *path == old).for_each(|path| *path = new.to_owned());
+        });
+    }
+
     fn has_scene(&self) -> bool {
         self.chosen_scene().is_some_and(|path| tabs::find(&path).is_some())
     }

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use filetime::FileTime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{
-    CodeEdit, Control, EditorFileSystem, InputMap, PopupMenu, ProjectSettings, Script, TabBar,
+    CodeEdit, Control, EditorFileSystem, GDScript, InputMap, PopupMenu, ProjectSettings, Script,
+    TabBar,
 };
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
@@ -130,7 +131,6 @@ pub fn announce_saved(script: &Gd<Script>) {
 /// `update_file` ignores a file in a folder that the editor has not seen, and only a scan adds
 /// folders. This one is driven to its end here, as undo cannot wait for frames.
 pub fn index_new_folders(file_system: &mut Gd<EditorFileSystem>, file: &ResPath) {
-    static SCANS: AtomicI64 = AtomicI64::new(1);
     let folders =
         Path::new(file.relative()).ancestors().skip(1).zip(file.absolute().ancestors().skip(1));
     let is_known = |(relative, _): &(&Path, &Path)| {
@@ -138,19 +138,32 @@ pub fn index_new_folders(file_system: &mut Gd<EditorFileSystem>, file: &ResPath)
     };
     let known = folders.enumerate().find(|(_, folder)| is_known(folder));
     let Some((1.., (_, known))) = known.filter(|_| file.exists()) else { return };
-    // A scan looks into a folder only if its time has changed, in whole seconds.
-    const A_DAY: i64 = 86_400;
-    let _ = filetime::set_file_mtime(
-        known,
-        FileTime::from_unix_time(A_DAY + SCANS.fetch_add(2, Ordering::Relaxed), 0),
-    );
+    let _changed = ChangedFolder::new(known);
     file_system.scan_sources();
     let deadline = Instant::now() + Duration::from_secs(30);
     while file_system.is_scanning() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_micros(100));
         file_system.notify(NodeNotification::PROCESS);
     }
-    let _ = filetime::set_file_mtime(known, FileTime::now());
+}
+
+/// A folder that scans look into while this lives. They go by its time, in whole seconds.
+pub struct ChangedFolder<'a>(&'a Path);
+
+impl<'a> ChangedFolder<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        const A_DAY: i64 = 86_400;
+        static SCANS: AtomicI64 = AtomicI64::new(1);
+        let unused = FileTime::from_unix_time(A_DAY + SCANS.fetch_add(2, Ordering::Relaxed), 0);
+        let _ = filetime::set_file_mtime(folder, unused);
+        Self(folder)
+    }
+}
+
+impl Drop for ChangedFolder<'_> {
+    fn drop(&mut self) {
+        let _ = filetime::set_file_mtime(self.0, FileTime::now());
+    }
 }
 
 /// Replaces the instances of closed scene files in all open scenes, keeping their overrides.
@@ -262,4 +275,33 @@ pub fn inheriting(base: &Gd<Resource>, root_name: &str) -> Gd<godot::classes::Pa
     tables.set("nodes", &PackedInt32Array::from([-1, -1, FROM_INSTANCE, 0, -1, 0, 0]).to_variant());
     scene.set("_bundled", &tables.to_variant());
     scene
+}
+
+/// A tab remembers its own path apart from its root's, and copies that only when given a root.
+pub fn take_path_from_root(active_root: &Gd<Node>) {
+    editor_node().call("set_edited_scene", &[active_root.to_variant()]);
+}
+
+/// An empty script at a path that another has left, for as long as this lives. The engine keeps
+/// the paths that a script needed when it last looked, and loads them all at its next compile.
+pub struct Vacated(Gd<GDScript>);
+
+impl Vacated {
+    /// Compiling it at the path itself would load what the last script there needed.
+    const ASIDE: &str = "res://.godot/godot_mcp_vacated.gd";
+
+    pub fn new(path: &str) -> Self {
+        let mut script = GDScript::new_gd();
+        script.take_over_path(Self::ASIDE);
+        script.reload();
+        script.take_over_path(path);
+        Self(script)
+    }
+}
+
+impl Drop for Vacated {
+    fn drop(&mut self) {
+        // Only another path takes a script out of the engine's cache.
+        self.0.take_over_path(Self::ASIDE);
+    }
 }

@@ -98,6 +98,13 @@ pub fn mark_saved(root: &Gd<Resource>) {
     }
 }
 
+/// Runs `work`, whose change to `object` its file has been given too.
+pub fn keeping_edited_mark(object: &Gd<Object>, work: impl FnOnce()) {
+    let was_edited = edited_mark("is_object_edited", &[object.to_variant()]);
+    work();
+    edited_mark("set_object_edited", &[object.to_variant(), was_edited]);
+}
+
 /// Godot 4.5 does not show the mark.
 fn edited_mark(method: &str, arguments: &[Variant]) -> Variant {
     if crate::engine::version() < (4, 6) {

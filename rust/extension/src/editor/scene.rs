@@ -98,7 +98,11 @@ impl Scene {
     /// Whether it instances or inherits the scene file at `path`.
     pub fn is_built_from(&self, path: &str) -> bool {
         self.instanced_files().contains(path)
-            || self.base_states().iter().any(|state| state.get_path() == path)
+            || self.inherited_files().iter().any(|base| base == path)
+    }
+
+    pub fn inherited_files(&self) -> Vec<String> {
+        self.base_states().iter().map(|state| state.get_path().to_string()).collect()
     }
 
     /// The scene that this one inherits, the one that that inherits, and so on.

@@ -117,6 +117,23 @@ pub fn refresh_scripts_of(node: &Gd<Node>) {
     paths.filter(|path| path.has_extension(&["gd"])).for_each(|path| refresh_if_stale(&path));
 }
 
+/// As [`refresh`], for scripts that changed together. One that is compiled before another that
+/// it needs may fail, so those go again for as long as that helps.
+pub fn refresh_together(paths: &[ResPath]) {
+    log::capture(|| paths.iter().for_each(files::update_index));
+    let mut pending: Vec<&ResPath> = paths.iter().collect();
+    loop {
+        let tried = pending.len();
+        pending.retain(|path| {
+            refresh(path);
+            !diagnostics(path).is_empty()
+        });
+        if pending.is_empty() || pending.len() == tried {
+            return;
+        }
+    }
+}
+
 /// Takes the file's text into the compiled script and into its tab, unless the user is typing there.
 pub fn refresh(path: &ResPath) {
     // Indexing may compile the script as well, and would report its faults twice.

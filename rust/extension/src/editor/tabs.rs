@@ -50,6 +50,13 @@ fn note_source(path: &str, history: Option<i32>) {
     }
 }
 
+/// Call after writing to an open scene's file what its tab has been given too.
+pub fn adopt_own_write(file: &ResPath) {
+    if find(file.as_str()).is_some() {
+        note_source(file.as_str(), None);
+    }
+}
+
 fn note_new_tabs() {
     let open = all();
     SOURCES.with_borrow_mut(|sources| {
@@ -146,14 +153,19 @@ pub async fn activate(path: &str) -> Result<Scene> {
     if let Some(scene) = active().filter(is_it) {
         return Ok(scene);
     }
-    let _loaded = match find(path) {
+    let loaded = match find(path) {
         Some(_) => None,
         None => Some(load(
             &project().existing(path)?.expect("a scene that can be edited", EXTENSIONS)?,
         )?),
     };
+    let was_unsaved = loaded.is_none() && is_unsaved(path);
     interface().open_scene_from_path(path);
     next_frame().await;
+    // The editor drops the mark if it rebuilds the scene because one inside it has changed.
+    if was_unsaved && active().is_some_and(|scene| is_it(&scene)) && !is_unsaved(path) {
+        interface().mark_scene_as_unsaved();
+    }
     active().filter(is_it).ok_or_else(|| {
         Error::new(Code::Failed, format!("The editor did not switch to {path}."))
             .hint("Close any dialog in the editor, and see get_error_log.")
@@ -187,8 +199,13 @@ pub async fn in_step_with_file(scene: Scene) -> Result<Scene> {
         return Err(Error::new(Code::Conflict, format!("{file} changed on disk, and has unsaved edits in the editor."))
             .hint("Both are kept. save_scene with overwrite=true picks the editor's; close_scene with discard=true the disk's."));
     }
-    if !loads_afresh(&file) {
-        check_dependencies(&file)?;
+    reload(&file).await
+}
+
+/// Replaces an open scene with what its file has, which ends its history.
+pub async fn reload(file: &ResPath) -> Result<Scene> {
+    if !loads_afresh(file) {
+        check_dependencies(file)?;
         return Err(Error::new(
             Code::Conflict,
             format!("{file} changed on disk, and no longer loads."),

@@ -1,5 +1,6 @@
 //! The handlers of the tools that run in the editor, and the one path by which they are called.
 
+mod across;
 mod assets;
 mod authoring;
 mod autoload;
@@ -11,6 +12,7 @@ mod compare;
 mod debug;
 mod editor;
 mod export;
+mod files;
 mod history;
 mod input_map;
 mod layout;
@@ -24,6 +26,7 @@ mod presets;
 mod profile;
 mod project;
 mod properties;
+mod refactor;
 mod relay;
 mod resource;
 mod scene;
@@ -153,6 +156,9 @@ async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Js
         cx.named_scene = Some(scene);
     }
     let mut reply = HANDLERS.0[spec.name](cx, args).await?;
+    if cx.in_batch && crate::edit::has_stale_tabs() {
+        crate::edit::settle().await?;
+    }
     let (scene, remarks) = (cx.touched_scene.take(), cx.edit.take_remarks());
     if let Json::Object(fields) = &mut reply {
         if !spec.is_read_only() && !fields.contains_key("success") {

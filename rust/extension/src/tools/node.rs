@@ -9,7 +9,9 @@ use godot_mcp_protocol::catalog::scene::InstantiateScene;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 
+use super::refactor::{broken_by_deleting, carry_references};
 use super::{EditorTool, either};
+use crate::edit::Edit;
 use crate::editor::{Cx, Scene, quirks, tabs};
 use crate::{classes, nodes};
 
@@ -126,12 +128,14 @@ impl EditorTool for DeleteNode {
         let nodes: Vec<Gd<Node>> =
             paths.iter().map(|path| scene.own_node(path)).collect::<Result<_>>()?;
         let paths: Vec<String> = nodes.iter().map(|node| scene.path_of(node)).collect();
+        let broken = broken_by_deleting(cx, &scene, paths.clone()).await?;
         cx.edit.remove_nodes(&scene, &nodes)?;
-        Ok(if is_single {
+        let reply = if is_single {
             json!({"deleted_path": paths[0]})
         } else {
             json!({"deleted_paths": paths})
-        })
+        };
+        Ok(reply.with("broken", broken))
     }
 }
 
@@ -169,7 +173,9 @@ impl EditorTool for MoveNode {
             return Err(Error::argument(format!("index is {index}."))
                 .hint("Pass 0 or more, or -1 for last."));
         }
-        cx.edit.move_node(&scene, &node, &parent, index)?;
+        let other = Some(&parent).filter(|parent| node.get_parent().as_ref() != Some(parent));
+        let rearrange = |edit: &mut Edit| edit.move_node(&scene, &node, &parent, index);
+        carry_references(cx, &scene, &node, &node.get_name().to_string(), other, rearrange).await?;
         Ok(json!({"new_path": scene.path_of(&node), "index": node.get_index()}))
     }
 }
@@ -182,7 +188,9 @@ impl EditorTool for RenameNode {
             node = scene.own_node(&self.node_path)?;
         }
         let old_name = node.get_name().to_string();
-        cx.edit.rename_node(&scene, &node, &self.new_name)?;
+        let name = nodes::check_name(&self.new_name)?;
+        let rearrange = |edit: &mut Edit| edit.rename_node(&scene, &node, name);
+        carry_references(cx, &scene, &node, name, None, rearrange).await?;
         Ok(
             json!({"old_name": old_name, "new_name": node.get_name().to_string(), "new_path": scene.path_of(&node)}),
         )

@@ -14,7 +14,7 @@ use godot_mcp_protocol::{Json, Result};
 pub use property::{Property, type_name};
 pub use resource::{load_resource, resolve_uid};
 pub use slot::{Slot, store};
-pub use snapshot::{Snapshot, Values, detached, is_same};
+pub use snapshot::{Snapshot, Values, built_ins, detached, is_same};
 
 use crate::classes;
 

@@ -133,7 +133,7 @@ fn saved_values(resource: &Gd<Resource>) -> Values {
 }
 
 /// The resources in `value` that have no file of their own.
-fn built_ins(value: &Variant) -> Vec<Gd<Resource>> {
+pub fn built_ins(value: &Variant) -> Vec<Gd<Resource>> {
     let within = |items: AnyArray| items.iter_shared().flat_map(|item| built_ins(&item)).collect();
     match value.get_type() {
         VariantType::ARRAY => within(value.to()),

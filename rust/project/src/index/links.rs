@@ -133,7 +133,8 @@ pub fn joined(folder: &str, path: &str) -> String {
     for name in folder[RES.len()..].split('/').chain(path.split('/')) {
         match name {
             "" | "." => {}
-            ".." => _ = names.pop(),
+            // One that leaves the project stays, so that the path leads to no file.
+            ".." if names.last().is_some_and(|last| *last != "..") => _ = names.pop(),
             name => names.push(name),
         }
     }

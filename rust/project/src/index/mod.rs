@@ -8,6 +8,8 @@ mod file;
 mod links;
 mod names;
 mod node_paths;
+mod node_uses;
+mod search;
 mod symbols;
 mod tree;
 mod types;
@@ -98,7 +100,7 @@ impl Index {
         &self.project
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + Clone + use<> {
         (0..self.files.len() as u32).map(FileId)
     }
 

@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use godot_mcp_protocol::{Code, Error, Result};
-
 use super::types::Type;
-use super::{FileId, Index, Kind, Layer, Place, Proof, Use};
+use super::{FileId, Index, Kind, Layer, Place};
 use crate::document::{Field, Quoted, Section, unescape};
 use crate::gdscript::{ExprKind, shorthand_path};
 use crate::span::Span;
@@ -45,18 +43,6 @@ pub enum Route {
     Missing(Vec<Place>),
     /// It leaves the scene or enters a model, after these nodes.
     Unknown(Vec<Place>),
-}
-
-impl SiteKind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Shorthand | Self::Lookup | Self::Probe => "script",
-            Self::Property => "stored value",
-            Self::Track(_) => "track",
-            Self::Structure => "child",
-            Self::Connection => "connection",
-        }
-    }
 }
 
 impl Route {
@@ -256,53 +242,6 @@ impl Index {
                 sites.extend(field.strings().map(site));
             }
         }
-    }
-
-    /// Where paths lead to or through a target, in any scene.
-    pub fn node_uses(&self, is_target: impl Fn(Place) -> bool + Sync) -> Vec<Use> {
-        let mut found = self.gather(|file| {
-            let passes = |site: &PathSite| {
-                let path = site.path(self);
-                let names_it = |start: &Place| {
-                    let route = self.route(*start, &path);
-                    let names = path.trim_start_matches("/root/").split('/');
-                    names
-                        .zip(route.steps())
-                        .any(|(name, step)| !name.starts_with('.') && is_target(*step))
-                };
-                site.starts.iter().any(names_it)
-            };
-            let sites = self.path_sites(file).into_iter().filter(passes);
-            sites
-                .map(|site| Use {
-                    file: site.file,
-                    span: site.span,
-                    kind: site.kind.name(),
-                    proof: Proof::Proved,
-                })
-                .collect::<Vec<_>>()
-        });
-        found.sort_by_key(|found| (found.file, found.span));
-        found.dedup_by_key(|found| (found.file, found.span));
-        found
-    }
-
-    /// The node at `path` from the scene's root.
-    pub fn find_node(&self, scene: FileId, path: &str) -> Result<Place> {
-        let root = Place { scene, node: 0 };
-        let named_root = || {
-            let rest = path.strip_prefix(&*self.node(root).name)?;
-            self.route(root, if rest.is_empty() { "." } else { rest.strip_prefix('/')? }).end()
-        };
-        let found = self.route(root, path).end().filter(|place| place.scene == scene);
-        found.or_else(named_root).ok_or_else(|| {
-            Error::new(
-                Code::NodeNotFound,
-                format!("No node '{path:.200}' in {}.", self[scene].path),
-            )
-            .suggest(path, self.places(scene).map(|place| self.path_of(place)))
-            .or_hint("get_scene_tree lists the nodes.")
-        })
     }
 
     /// The field beside a track's path, such as its `type` or `keys`.

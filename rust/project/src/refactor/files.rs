@@ -1,5 +1,6 @@
 //! Moves and copies files and folders.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -47,6 +48,33 @@ impl Move {
             }
         }
         plan
+    }
+
+    /// The scripts that move, and those that use one which does, at any remove.
+    pub fn scripts_involved(&self, index: &Index) -> Vec<String> {
+        let autoloads =
+            index.settings("autoload").filter_map(|(name, _)| Some((name, index.autoload(name)?)));
+        let autoloads: Vec<_> = autoloads.collect();
+        let mut users: HashMap<FileId, Vec<FileId>> = HashMap::new();
+        for (needed, user) in index.gather(|user| {
+            let is_named = |(name, _): &&(&str, _)| {
+                index[user].script.is_some() && index[user].text.contains(name)
+            };
+            let named: Vec<FileId> =
+                autoloads.iter().filter(is_named).map(|(_, file)| *file).collect();
+            index.dependencies(user).into_iter().chain(named).map(move |needed| (needed, user))
+        }) {
+            users.entry(needed).or_default().push(user);
+        }
+        let is_script = |id: &FileId| index[*id].kind == Kind::Script;
+        let moved = index.under(&self.from).filter(|id| self.apply(&index[*id].path).is_some());
+        let (mut pending, mut involved) =
+            (Vec::from_iter(moved.filter(is_script)), BTreeSet::new());
+        while let Some(file) = pending.pop() {
+            involved.insert(file);
+            pending.extend(users.remove(&file).into_iter().flatten());
+        }
+        involved.into_iter().filter(is_script).map(|id| index[id].path.clone()).collect()
     }
 
     fn relink(&self, index: &Index, file: FileId, link: &Link, plan: &mut Plan) {

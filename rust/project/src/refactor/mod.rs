@@ -1,5 +1,6 @@
 //! Refactorings as plans: which text to change, and what could not be proved. Nothing is written.
 
+mod after;
 pub mod changes;
 pub mod files;
 pub mod nodes;
@@ -20,6 +21,8 @@ pub struct Plan {
     edits: BTreeMap<FileId, BTreeMap<Span, String>>,
     /// Scenes in which a node gets another parent, and may now stand before it.
     reparented: BTreeSet<FileId>,
+    /// Scenes that build on a node of another scene which changes its name or place.
+    reshaped: BTreeSet<FileId>,
     /// What may need changing too, and is left as it is.
     pub unproved: Vec<Use>,
 }

@@ -1,14 +1,16 @@
 //! Renames and moves nodes, and carries along every path that leads to, from or through them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::LazyLock;
 
 use godot_mcp_protocol::{Code, Error, Result};
+use regex::Regex;
 
 use super::Plan;
-use crate::document::{Document, Section, escape};
-use crate::gdscript::is_identifier;
-use crate::index::{FileId, Index, Layer, PathSite, Place, SiteKind, Tree};
-use crate::span::{Span, whole_words};
+use super::after::{After, mentions};
+use crate::document::{Document, Section};
+use crate::index::{FileId, Index, Layer, Place, Tree};
+use crate::span::Span;
 
 /// What becomes of one node. It holds in every scene that instances or inherits the node's.
 #[derive(Clone, Debug)]
@@ -17,6 +19,66 @@ pub struct Relocation {
     pub name: String,
     /// A node of the same scene.
     pub parent: Option<usize>,
+}
+
+impl Relocation {
+    /// The same in another state of the project, where the node may have another path or be absent.
+    pub(super) fn counterpart(self, own: &Index, other: &Index) -> Option<Self> {
+        if std::ptr::eq(own, other) {
+            return Some(self);
+        }
+        let scene = self.node.scene;
+        let id = |index: &Index, place| {
+            let section = index.section(*index.node(place).layers.last()?);
+            Some(section.attribute("unique_id")?.value().to_owned())
+        };
+        let find = |node: usize| {
+            let place = Place { scene, node };
+            let by_path = other.tree(scene).find(0, &own.path_of(place));
+            let wanted = id(own, place);
+            let has_id = |place: &Place| wanted.is_some() && id(other, *place) == wanted;
+            let is_same = by_path.is_some_and(|node| has_id(&Place { scene, node }));
+            let by_id = || other.own_places(scene).map(|(place, _)| place).find(has_id);
+            if is_same { by_path } else { by_id().map(|place| place.node).or(by_path) }
+        };
+        let node = find(self.node.node)?;
+        let is_outside =
+            |parent: &usize| other.tree(scene).ancestry(*parent).all(|above| above != node);
+        let parent = match self.parent {
+            Some(parent) => Some(find(parent).filter(is_outside)?),
+            None => None,
+        };
+        Some(Self { node: Place { scene, node }, name: self.name, parent })
+    }
+}
+
+/// The nodes that `scenes` themselves name, with `pattern` replaced in those names.
+pub fn matching(
+    index: &Index,
+    scenes: &[FileId],
+    pattern: &str,
+    is_regex: bool,
+    replacement: &str,
+) -> Result<Vec<Relocation>> {
+    static GROUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$(\d+)").unwrap());
+    let (pattern, replacement) = match is_regex {
+        // Without braces, `$1_a` would be a group named `1_a`.
+        true => (pattern.to_owned(), GROUP.replace_all(replacement, "$${$1}").into_owned()),
+        false => (regex::escape(pattern), replacement.replace('$', "$$")),
+    };
+    let pattern = Regex::new(&pattern).ok().filter(|_| !pattern.is_empty()).ok_or_else(|| {
+        Error::argument("match is empty, or not a regular expression.")
+            .hint("Look-around is not supported.")
+    })?;
+    let renamed = |(node, _): (Place, Section)| {
+        let own = Some(index.node(node))
+            .filter(|own| own.origin.is_some_and(|origin| origin.file == node.scene))?;
+        let is_in_model =
+            own.is_opaque && index.section(own.origin?).attribute("instance").is_none();
+        let name = pattern.replace_all(&own.name, &replacement).into_owned();
+        (name != *own.name && !is_in_model).then_some(Relocation { node, name, parent: None })
+    };
+    Ok(scenes.iter().flat_map(|scene| index.own_places(*scene)).filter_map(renamed).collect())
 }
 
 pub fn relocate(index: &Index, relocations: &[Relocation]) -> Result<Plan> {
@@ -28,11 +90,29 @@ pub fn relocate(index: &Index, relocations: &[Relocation]) -> Result<Plan> {
     let names: BTreeSet<&str> = relocations.iter().map(|r| &*index.node(r.node).name).collect();
 
     let mut plan = Plan::default();
+    let is_foreign = |place: &Place| {
+        index
+            .node(*place)
+            .origin
+            .is_some_and(|origin| origin.file != place.scene && by_origin.contains_key(&origin))
+    };
+    let is_overridden =
+        |scene: &FileId| index.own_places(*scene).any(|(place, _)| is_foreign(&place));
+    plan.reshaped.extend(after.trees.keys().copied().filter(is_overridden));
     let mut wanted: BTreeMap<(FileId, Span), BTreeSet<String>> = BTreeMap::new();
     for (site, texts) in
         index.gather(|file| index.path_sites(file).into_iter().map(|site| after.spellings(site)))
     {
         let path = site.path(index);
+        let is_own = |start: &&Place| start.scene == site.file;
+        if site
+            .starts
+            .iter()
+            .filter(is_own)
+            .any(|start| index.route(*start, &path).steps().iter().any(is_foreign))
+        {
+            plan.reshaped.insert(site.file);
+        }
         if site.starts.is_empty() && mentions(&path, &names) {
             plan.doubt(site.file, site.span, "path from an unknown node");
         }
@@ -51,10 +131,6 @@ pub fn relocate(index: &Index, relocations: &[Relocation]) -> Result<Plan> {
         after.keep_context(relocation.node, &mut plan);
     }
     Ok(plan)
-}
-
-fn mentions(path: &str, names: &BTreeSet<&str>) -> bool {
-    path.split(['/', ':']).any(|name| names.contains(name.trim_start_matches('%')))
 }
 
 fn changed_tree(
@@ -81,146 +157,6 @@ fn changed_tree(
         Error::new(Code::AlreadyExists, message).hint("Choose another name.")
     };
     Some(if tree.name_count() == before.name_count() { Ok(tree) } else { Err(clash()) })
-}
-
-/// The trees that change, as they will be. Their nodes keep their numbers.
-struct After<'a> {
-    index: &'a Index,
-    trees: BTreeMap<FileId, Tree>,
-}
-
-impl After<'_> {
-    /// How the site must be written, for each node that it starts from.
-    fn spellings(&self, site: PathSite) -> (PathSite, BTreeSet<String>) {
-        let (old, written) = (site.path(self.index), self.index[site.file].slice(site.span));
-        let spell = |path: String| match site.kind {
-            _ if path == old => written.to_owned(),
-            SiteKind::Shorthand => shorthand(&path, written.ends_with(['"', '\''])),
-            _ if self.index[site.file].text[..site.span.start()].ends_with('\'') => {
-                escape(&path).replace('\'', "\\'")
-            }
-            _ => escape(&path),
-        };
-        let paths = site.starts.iter().filter_map(|start| self.path(*start, &old));
-        let texts = paths.map(spell).collect();
-        (site, texts)
-    }
-
-    /// `None` if the path led nowhere from here, so that any spelling will do.
-    fn path(&self, start: Place, old: &str) -> Option<String> {
-        let route = self.index.route(start, old);
-        let last = *route.steps().last()?;
-        let Some(tree) = self.trees.get(&last.scene) else {
-            return route.end().map(|_| old.to_owned());
-        };
-        let (nodes, properties) = old.split_at(old.find(':').unwrap_or(old.len()));
-        let relative = nodes.strip_prefix("/root/");
-        let mut names: Vec<String> =
-            relative.unwrap_or(nodes).split('/').map(str::to_owned).collect();
-        let before = self.index.tree(last.scene);
-        for (name, step) in names.iter_mut().zip(route.steps()) {
-            let (sigil, own) = name.split_at(usize::from(name.starts_with('%')));
-            let is_autoload = step.node == 0 && self.index.autoload(own).is_some();
-            if own == &*before.nodes[step.node].name && !is_autoload {
-                *name = format!("{sigil}{}", tree.nodes[step.node].name);
-            }
-        }
-        let (from, first) = if relative.is_some() { (0, 1) } else { (start.node, 0) };
-        let known = first..route.steps().len();
-        if tree.find(from, &names[known.clone()].join("/")) != Some(last.node) {
-            names.splice(known, [tree.path(from, last.node)]);
-        }
-        let root = if relative.is_some() { "/root/" } else { "" };
-        Some(format!("{root}{}{properties}", names.join("/")))
-            .filter(|new| route.end().is_some() || new != old)
-    }
-
-    /// The `name` and `parent` of a scene's own sections, overrides included.
-    fn headers(&self, scene: FileId, plan: &mut Plan) {
-        let (index, tree) = (self.index, &self.trees[&scene]);
-        for (place, section) in index.own_places(scene) {
-            let (old, new) = (index.node(place), &tree.nodes[place.node]);
-            let mut set = |key, text: &str| {
-                let span = section.attribute(key).and_then(|field| field.quoted());
-                span.into_iter().for_each(|quoted| plan.requote(index, scene, quoted.span, text));
-            };
-            if old.name != new.name {
-                set("name", &new.name);
-            }
-            if let Some(parent) = new.parent.filter(|parent| Some(*parent) != old.parent) {
-                set("parent", &tree.path(0, parent));
-                plan.reparented.insert(scene);
-            }
-        }
-    }
-
-    /// A moved node has another parent, which its tracks and its script may have counted on.
-    fn keep_context(&self, place: Place, plan: &mut Plan) {
-        let index = self.index;
-        let (node, tree) = (index.node(place), &self.trees[&place.scene]);
-        let unset_root = index.root_key(place).filter(|key| index.property(place, key).is_none());
-        if let (Some(key), Some(parent), Some(layer)) = (unset_root, node.parent, node.origin) {
-            let value = format!("NodePath(\"{}\")", escape(&tree.path(place.node, parent)));
-            plan.set(index, layer.file, index.section(layer), key, &value);
-        }
-        for class in
-            index.script_of(place).into_iter().flat_map(|script| index.lineage(script.into()))
-        {
-            let file = &index[class.file];
-            let calls = file.script.iter().flat_map(|script| script.calls());
-            for call in calls
-                .filter(|call| call.receiver.is_none() && file.slice(call.name) == "get_parent")
-            {
-                plan.doubt(class.file, call.name, "get_parent() gives another node now");
-            }
-        }
-    }
-
-    /// Strings and built-in code in the changed scenes that hold one of the old names.
-    fn doubts<T>(
-        &self,
-        names: &BTreeSet<&str>,
-        sites: &BTreeMap<(FileId, Span), T>,
-        plan: &mut Plan,
-    ) {
-        let index = self.index;
-        let places = self.trees.keys().flat_map(|scene| index.places(*scene));
-        let classes = places
-            .filter_map(|place| index.script_of(place))
-            .flat_map(|id| index.lineage(id.into()));
-        let files: BTreeSet<FileId> =
-            classes.map(|class| class.file).chain(self.trees.keys().copied()).collect();
-        for id in files {
-            let file = &index[id];
-            let strings = file.script.iter().flat_map(|script| script.texts());
-            for span in strings.filter(|span| {
-                !sites.contains_key(&(id, *span)) && mentions(file.slice(*span), names)
-            }) {
-                plan.doubt(id, span, "string");
-            }
-            let sections = file.document.iter().flat_map(Document::sections);
-            let built_in =
-                sections.filter_map(|section| Some(section.property("script/source")?.value_span));
-            let is_unread = file.path.ends_with(".cs")
-                || file.script.as_ref().is_some_and(|s| s.unread.is_some());
-            for code in built_in.chain(is_unread.then(|| Span::new(0..file.text.len()))) {
-                for word in names.iter().flat_map(|name| whole_words(file.slice(code), name)) {
-                    plan.doubt(
-                        id,
-                        code.part(word.start()..word.end()),
-                        "code that is not understood",
-                    );
-                }
-            }
-        }
-    }
-}
-
-fn shorthand(path: &str, was_quoted: bool) -> String {
-    let is_plain = |name: &str| is_identifier(name.strip_prefix('%').unwrap_or(name));
-    let is_plain = !was_quoted && path.trim_start_matches('/').split('/').all(is_plain);
-    let (sigil, path) = path.strip_prefix('%').map_or(('$', path), |rest| ('%', rest));
-    if is_plain { format!("{sigil}{path}") } else { format!("{sigil}\"{}\"", escape(path)) }
 }
 
 /// The scene with each node's section after its parent's, as the engine needs.

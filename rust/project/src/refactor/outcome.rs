@@ -1,5 +1,6 @@
 //! A plan as the editor needs it: files to write, and changes to make to what it has loaded.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use godot_mcp_protocol::limits::DEFAULT_REPLY_BYTES;
@@ -10,12 +11,13 @@ use similar::TextDiff;
 
 use super::Plan;
 use super::changes::{self, Change};
+use super::nodes::{Relocation, relocate};
 use crate::Project;
 use crate::document::Document;
 use crate::index::{FileId, Index};
 use crate::tools::cite_all;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rewrite {
     pub path: String,
     /// What the plan was made from. The file must still hold it.
@@ -31,6 +33,8 @@ pub struct Outcome {
     unsaved: Vec<Rewrite>,
     /// By scene or resource, going by its unsaved state if it has one.
     pub changes: Vec<(String, Vec<Change>)>,
+    /// Scenes that cannot follow in memory, since nodes that they get from others change.
+    pub reshaped: HashSet<String>,
     edit_count: usize,
     unproved: Vec<Json>,
     unreadable: Vec<Json>,
@@ -39,10 +43,29 @@ pub struct Outcome {
 impl Outcome {
     /// Plans against the project as the editor has it, and again for unsaved scenes' files.
     pub fn of(project: &Project, plan: impl Fn(&Index) -> Result<Plan>) -> Result<Self> {
+        Self::twice(project, |index, _| plan(index))
+    }
+
+    /// As [`Self::of`], for the nodes that `find` picks in the project as the editor has it.
+    pub fn of_nodes(
+        project: &Project,
+        find: impl Fn(&Index) -> Result<Vec<Relocation>>,
+    ) -> Result<Self> {
+        Self::twice(project, |index, seen| {
+            let found = find(seen)?.into_iter();
+            relocate(
+                index,
+                &found.filter_map(|one| one.counterpart(seen, index)).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    fn twice(project: &Project, plan: impl Fn(&Index, &Index) -> Result<Plan>) -> Result<Self> {
         let (saved, seen) = project.indexes();
-        let mut outcome = Self::seen(project, &seen, plan(&seen)?);
+        let mut outcome = Self::seen(project, &seen, plan(&seen, &seen)?);
         // What exists only in the editor has nothing to patch on disk.
-        let on_disk = (!project.editor.unsaved.is_empty()).then(|| plan(&saved).ok()).flatten();
+        let on_disk =
+            (!project.editor.unsaved.is_empty()).then(|| plan(&saved, &seen).ok()).flatten();
         if let Some(plan) = on_disk {
             let files =
                 plan.files().filter(|id| project.editor.unsaved.contains_key(&saved[*id].path));
@@ -68,6 +91,7 @@ impl Outcome {
             rewrites,
             unsaved,
             changes: files.par_iter().filter_map(changed).collect(),
+            reshaped: plan.reshaped.iter().map(|scene| index[*scene].path.clone()).collect(),
             edit_count: plan.edits.values().map(|edits| edits.len()).sum(),
             unproved: cite_all(index, &plan.unproved),
             unreadable: index.unreadable(),
@@ -84,6 +108,12 @@ impl Outcome {
 
     pub fn touches_other_than(&self, scene: &str) -> bool {
         self.unsaved.iter().chain(&self.rewrites).any(|rewrite| rewrite.path != scene)
+    }
+
+    /// Whether the scene changes in the editor in a way that its file cannot follow.
+    pub fn is_unsaved_only(&self, scene: &str) -> bool {
+        let has = |list: &[Rewrite]| list.iter().any(|rewrite| rewrite.path == scene);
+        has(&self.unsaved) && !has(&self.rewrites)
     }
 
     /// Adds which files change and how often.

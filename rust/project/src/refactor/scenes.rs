@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::{Code, Error, Json, Result, json};
+
 use super::Plan;
+use super::changes::loadable;
 use crate::document::{Section, escape};
 use crate::index::{FileId, Index, Layer, Place};
 
@@ -99,22 +103,74 @@ fn external_id(
     id
 }
 
-/// The connections to `method`, of any signal unless one is named.
-pub fn connections<'a>(
-    index: &'a Index,
-    scene: FileId,
-    method: &'a str,
-    signal: Option<&'a str>,
-) -> impl Iterator<Item = Section<'a>> {
-    let all = index[scene].document.iter().flat_map(|document| document.tagged("connection"));
-    all.filter(move |connection| {
-        let has = |key, wanted| connection.string(key).is_some_and(|own| own == wanted);
-        has("method", method) && signal.is_none_or(|signal| has("signal", signal))
-    })
+/// A node's one property `key`, or else all, in the order that the engine sets them.
+/// A value that holds a built-in resource is given as empty text.
+pub fn loadable_properties(
+    index: &Index,
+    place: Place,
+    key: Option<&str>,
+) -> Vec<(String, String)> {
+    let mut properties = Vec::new();
+    for section in index.node(place).layers.iter().map(|layer| index.section(*layer)) {
+        for field in section
+            .properties()
+            .filter(|field| key.map_or(field.key() != "script", |key| key == field.key()))
+        {
+            let is_built_in = field.strings().any(|quoted| quoted.wrapper == "SubResource");
+            let text =
+                if is_built_in { String::new() } else { loadable(section.document(), field) };
+            properties.push((field.key().to_owned(), text));
+        }
+    }
+    properties
 }
 
-pub fn reconnect(index: &Index, scene: FileId, connection: Section, method: &str, plan: &mut Plan) {
-    if let Some(old) = connection.attribute("method").and_then(|field| field.quoted()) {
-        plan.requote(index, scene, old.span, method);
+/// Points the connections to one method at another, and gives a reply's row for each scene.
+pub fn reconnect(
+    index: &Index,
+    scenes: &[FileId],
+    [old, new]: [&str; 2],
+    signal: Option<&str>,
+) -> Result<(Plan, Vec<Json>)> {
+    let (mut plan, mut rows) = (Plan::default(), Vec::new());
+    let ends = |connection: Section| {
+        ["signal", "from", "to"].map(|key| connection.string(key).unwrap_or_default().into_owned())
+    };
+    for scene in scenes.iter().copied() {
+        let all =
+            || index[scene].document.iter().flat_map(|document| document.tagged("connection"));
+        let calling = |method| {
+            all().filter(move |c: &Section| c.string("method").is_some_and(|own| own == method))
+        };
+        let taken: Vec<[String; 3]> = calling(new).map(ends).collect();
+        let mut listed = Vec::new();
+        for connection in calling(old).filter(|c| signal.is_none_or(|signal| ends(*c)[0] == signal))
+        {
+            let [signal, source, target] = ends(connection);
+            if taken.contains(&ends(connection)) {
+                let message =
+                    format!("In {}, {source}'s {signal} calls {new} already.", index[scene].path);
+                return Err(Error::new(Code::AlreadyExists, message)
+                    .hint("Remove one with disconnect_signal."));
+            }
+            let script =
+                index.find_node(scene, &target).ok().and_then(|node| index.script_of(node));
+            let has =
+                |method| script.and_then(|script| index.lookup(script.into(), method)).is_some();
+            let method = connection.attribute("method").and_then(|field| field.quoted());
+            method.into_iter().for_each(|method| plan.requote(index, scene, method.span, new));
+            let row = json!({"signal": signal, "source": source, "target": target, "old_method": old, "new_method": new});
+            listed.push(row.with(
+                "warning",
+                (has(old) && !has(new)).then_some("The target's script has no such method yet."),
+            ));
+        }
+        if !listed.is_empty() {
+            let updated = if index[scene].is_editable() { listed.len() } else { 0 };
+            rows.push(
+                json!({"scene": index[scene].path, "updated": updated, "connections": listed}),
+            );
+        }
     }
+    Ok((plan, rows))
 }

@@ -39,8 +39,7 @@ impl ProjectTool for FindReferences {
             ReferenceKind::Action => index.name_uses(Named::Action, name),
             ReferenceKind::Node => {
                 let scene = scene_or_edited(project, index, self.path.as_deref())?;
-                let origin = index.node(index.find_node(scene, name)?).origin;
-                index.node_uses(|place| index.node(place).origin == origin)
+                index.node_uses(index.find_node(scene, name)?)
             }
         };
         let rows = uses

@@ -354,6 +354,13 @@ fn files() {
 }
 
 #[test]
+fn a_relative_path_does_not_climb_out_of_the_project() {
+    let sample = Sample::of(&[("base.gd", ""), ("a/b/heir.gd", "extends \"../../base.gd\"")]);
+    let outcome = Outcome::of(&sample.project, moved("a/b", "c")).unwrap();
+    assert_eq!(outcome.rewrites[0].after, "extends \"../base.gd\"");
+}
+
+#[test]
 fn l5_l6_a_property_is_set_once_and_a_missing_instance_is_kept() {
     let set = |class: &'static str, filter, key: &'static str, value: Stored| {
         move |index: &Index| {
@@ -420,8 +427,7 @@ fn an_unsaved_scenes_file_gets_the_rename_and_nothing_else() {
     assert_eq!(rewrite.unwrap().after, saved.replace("health = 7", "wood = 7"));
     let change = Change::Rekey {
         holder: Holder::Node("Props/Crate".into()),
-        old: "health".into(),
-        key: "wood".into(),
+        key: ["health".into(), "wood".into()],
     };
     assert_eq!(outcome.changes, [("res://main.tscn".to_owned(), vec![change])]);
 }

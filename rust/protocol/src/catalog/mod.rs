@@ -35,6 +35,7 @@ modules!(
     audio,
     batch,
     analysis,
+    files,
     insight,
     export,
     assets,

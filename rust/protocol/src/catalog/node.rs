@@ -58,7 +58,8 @@ tools! {
     }
 
     /// Remove one or several nodes with their children. The root and inherited nodes are refused.
-    #[tool("delete_node", "Delete Node", Scene, Destroys)]
+    /// Lists the paths that this breaks.
+    #[tool("delete_node", "Delete Node", Scene, Destroys, indexed())]
     pub struct DeleteNode {
         pub node_path: Option<String>,
         #[serde(default)]
@@ -72,8 +73,8 @@ tools! {
         pub new_name: Option<String>,
     }
 
-    /// Reparent or reorder a node. Its local transform stays as it is.
-    #[tool("move_node", "Move Node", Scene, Edits)]
+    /// Reparent or reorder a node. Its local transform stays; paths to it follow, as in rename_node.
+    #[tool("move_node", "Move Node", Scene, Edits, indexed())]
     pub struct MoveNode {
         pub node_path: String,
         pub new_parent_path: String,
@@ -81,8 +82,8 @@ tools! {
         pub index: Option<i32>,
     }
 
-    /// Change a node's name. Paths to it in scripts are not updated.
-    #[tool("rename_node", "Rename Node", Scene, Edits)]
+    /// Change a node's name. Paths to it in scripts, properties, tracks and other scenes follow.
+    #[tool("rename_node", "Rename Node", Scene, Edits, indexed())]
     pub struct RenameNode {
         pub node_path: String,
         pub new_name: String,

@@ -5,6 +5,8 @@
 mod authoring;
 mod editor;
 mod game;
+mod generated;
+mod index;
 mod peer;
 mod row;
 mod scenes;
@@ -21,7 +23,8 @@ use crate::{build, host};
 use row::Row;
 use session::Bench;
 
-const AREAS: &[&[Row]] = &[server::ROWS, editor::ROWS, authoring::ROWS, game::ROWS, tiles::ROWS];
+const AREAS: &[&[Row]] =
+    &[server::ROWS, editor::ROWS, authoring::ROWS, game::ROWS, tiles::ROWS, index::ROWS];
 
 pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
     let is_chosen = |row: &&Row| row.name.to_lowercase().contains(&filter.to_lowercase());

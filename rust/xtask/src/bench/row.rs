@@ -28,6 +28,8 @@ pub enum Against {
     PluginOff,
     /// A plain GDScript loop that does the same with `UndoRedo`, and no tool.
     Script,
+    /// Another way to do the same, which the row measures for [`Side::PluginOff`].
+    Other(&'static str),
 }
 
 impl Row {
@@ -37,6 +39,7 @@ impl Row {
             Against::Peer => ("peer", (self.measure)(bench, Side::Peer)?),
             Against::PluginOff => ("plugin off", (self.measure)(bench, Side::PluginOff)?),
             Against::Script => ("GDScript loop", (self.measure)(bench, Side::PluginOff)?),
+            Against::Other(label) => (label, (self.measure)(bench, Side::PluginOff)?),
             Against::Frames(calls, focus) => {
                 ("a frame a call, computed", vec![milliseconds(focus.frame() * calls)])
             }
