@@ -9,6 +9,7 @@ mod editor;
 mod log;
 pub mod process;
 mod sandbox;
+pub mod usage;
 mod user;
 
 pub use client::{CallId, Client, Reply, succeeded_tools};

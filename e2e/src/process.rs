@@ -34,6 +34,12 @@ pub fn is_running(pid: u32) -> bool {
     system.process(pid).is_some_and(|process| process.status() != ProcessStatus::Zombie)
 }
 
+/// Ends a process at once, as a crash would.
+pub fn kill(pid: u32) {
+    let pid = Pid::from_u32(pid);
+    snapshot(ProcessesToUpdate::Some(&[pid])).process(pid).map(sysinfo::Process::kill);
+}
+
 /// A child that is killed on drop, with its own children.
 pub struct Process(pub Child);
 

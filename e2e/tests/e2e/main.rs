@@ -49,6 +49,7 @@ mod scripts;
 mod shaders;
 mod shuffle;
 mod snippets;
+mod soak;
 mod test_runs;
 mod tiles;
 mod values;
@@ -64,8 +65,8 @@ fn main() -> ExitCode {
     let tests = areas!(
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, playtests, test_runs, game_input, game_nodes, game_sight, game_debug,
-        resources, batch, outside, backups, guards, game, bridge, lifecycle, window, index, export,
-        insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle
+        resources, batch, outside, backups, guards, soak, game, bridge, lifecycle, window, index,
+        export, insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -59,7 +59,7 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None, details: Box::default() }
+        Self { code, message: bounded(message.into()), hint: None, details: Box::default() }
     }
 
     pub fn argument(message: impl Into<String>) -> Self {
@@ -72,7 +72,7 @@ impl Error {
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
+        self.hint = Some(bounded(hint.into()));
         self
     }
 
@@ -83,7 +83,7 @@ impl Error {
 
     /// Says where in a larger input the failure lies.
     pub fn within(mut self, place: impl fmt::Display) -> Self {
-        self.message = format!("{place}: {}", self.message);
+        self.message = bounded(format!("{place}: {}", self.message));
         self
     }
 
@@ -110,6 +110,17 @@ impl Error {
         self.hint.get_or_insert_with(|| hint.into());
         self
     }
+}
+
+/// Messages quote the caller's input, which may be megabytes. The middle of a long one goes.
+fn bounded(mut text: String) -> String {
+    const END_BYTES: usize = 2_000;
+    if text.len() > 2 * END_BYTES {
+        let middle =
+            text.floor_char_boundary(END_BYTES)..text.ceil_char_boundary(text.len() - END_BYTES);
+        text.replace_range(middle, "...");
+    }
+    text
 }
 
 impl fmt::Display for Error {

@@ -40,6 +40,11 @@ enum Task {
         /// A checkout of godotengine/godot-demo-projects at b4eff8de
         demos: PathBuf,
     },
+    /// Run the long reliability tests whole, which takes about 45 minutes
+    Soak {
+        /// Only the tests whose name starts with this
+        filter: Option<String>,
+    },
     /// Leave a release build in target/dist
     Dist,
     /// Write docs/tools.md from the tool catalog
@@ -54,6 +59,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench { filter, project } => bench::run(&filter.unwrap_or_default(), project),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Recall { demos } => recall::run(&demos),
+        Task::Soak { filter } => test::soak(&filter.unwrap_or_default()),
         Task::Dist => build::dist().map(|server| println!("{}", server.display())),
         Task::Docs => docs::write(),
         Task::Godot => godot::find().map(|godot| println!("{}", godot.executable.display())),

@@ -48,3 +48,11 @@ fn component(subcommand: &str, name: &str) -> Result<Command> {
     }
     Ok(cargo(subcommand))
 }
+
+pub fn soak(filter: &str) -> Result<()> {
+    let godot = godot::find()?;
+    build::debug()?;
+    let mut command = cargo("test");
+    command.envs(godot.environment()).env("GODOT_MCP_SOAK", "1").args(PRODUCT).args(END_TO_END);
+    host::run(command.args(["--", "--nocapture", &format!("soak::{filter}")]))
+}

@@ -199,8 +199,9 @@ impl<'a> Stage<'a> {
         self.editor.wait_for(&format!("{part:?} in the log"), find).unwrap()
     }
 
+    /// Saves the main scene, and gives the bytes of `project.godot` and of all in the test's folder.
     #[track_caller]
-    fn state(&self) -> State {
+    pub fn saved_files(&self) -> BTreeMap<String, Vec<u8>> {
         self.saved();
         let sandbox = self.editor.sandbox();
         let walk = WalkDir::new(sandbox.path(&self.folder)).into_iter().map(Result::unwrap);
@@ -209,7 +210,12 @@ impl<'a> Stage<'a> {
             let name = path.strip_prefix(sandbox.project()).unwrap().display().to_string();
             (name, std::fs::read(path).unwrap())
         });
-        let files = files.collect();
+        files.collect()
+    }
+
+    #[track_caller]
+    fn state(&self) -> State {
+        let files = self.saved_files();
         let mut steps: Vec<String> =
             serde_json::from_value(self.user("return user.history()")).unwrap();
         steps.sort();

@@ -9,7 +9,7 @@ use super::row::{Against, Row, sample, sample_at_random_moments, timed};
 use super::scenes::{LARGE, SMALL};
 use super::session::Focus::{self, Focused, Unfocused};
 use super::session::{Bench, Session, Side};
-use super::usage::usage;
+use godot_mcp_e2e::usage::usage;
 
 const NEW_NODES: u32 = 200;
 

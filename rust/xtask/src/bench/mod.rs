@@ -13,7 +13,6 @@ mod scenes;
 mod server;
 mod session;
 mod tiles;
-mod usage;
 
 use std::path::PathBuf;
 

@@ -5,7 +5,7 @@ use godot_mcp_e2e::{Client, json};
 
 use super::row::{Against, Row, sample, timed};
 use super::session::{Bench, Side};
-use super::usage::usage;
+use godot_mcp_e2e::usage::usage;
 
 pub const ROWS: &[Row] = &[
     Row {
