@@ -42,7 +42,8 @@ pub fn parsers_never_panic(_: &Arc<Sandbox>) -> Result<()> {
         let decoded = types.iter().filter_map(|declared| {
             Decoder::default().decode(&text.into(), declared, &Value::Nil).ok()
         });
-        decoded.map(|value| encode(&value)).count() > 2 || Literal::parse(text).is_some()
+        let encoded: Vec<_> = decoded.map(|value| encode(&value)).collect();
+        encoded.len() > 2 || Literal::parse(text).is_some()
     });
     fuzz("Wire messages", MESSAGES, |text| match serde_json::from_str(text) {
         Ok(Request::ToolCall(call)) => catalog::find(&call.tool).is_ok_and(|spec| {

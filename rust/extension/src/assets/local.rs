@@ -43,8 +43,7 @@ pub fn needs(bundle: &Bundle) -> Vec<String> {
         ["buffers", "images"].into_iter().filter_map(|list| model[list].as_array()).flatten();
     let uris =
         parts.filter_map(|part| part["uri"].as_str()).filter(|uri| !uri.starts_with("data:"));
-    let names: std::collections::BTreeSet<String> =
-        uris.map(|uri| super::web::unescaped(uri)).collect();
+    let names: std::collections::BTreeSet<String> = uris.map(super::web::unescaped).collect();
     names.into_iter().collect()
 }
 

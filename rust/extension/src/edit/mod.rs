@@ -40,10 +40,12 @@ pub trait Change {
     fn swap(&mut self) -> Result<()>;
 }
 
+type ScenePath = Rc<str>;
+
 #[derive(Default)]
 pub struct Edit {
     /// Each with the scene that it lies in.
-    changes: Vec<(Option<Rc<str>>, Box<dyn Change>)>,
+    changes: Vec<(Option<ScenePath>, Box<dyn Change>)>,
     scenes: Vec<Rc<str>>,
     files: Vec<ResPath>,
     /// Set while nodes move whose references a refactoring has updated already.

@@ -41,7 +41,8 @@ impl EditorTool for GetNodeProperties {
                 }
             }
         }
-        for property in self.names.is_empty().then(|| Property::all(&object)).unwrap_or_default() {
+        let unnamed = if self.names.is_empty() { Property::all(&object) } else { Vec::new() };
+        for property in unnamed {
             if property.is_category() && self.include_categories {
                 properties.push(json!({"name": property.name, "is_category": true}));
             } else if property.is_shown() && !property.is_heading() {

@@ -64,7 +64,7 @@ impl EditorTool for ReadResource {
             let value = codec.slot(&object, name)?.get();
             properties.insert(name.clone(), annotated(&value, codec.whole(&value)));
         }
-        let all = self.names.is_empty().then(|| Property::all(&object)).unwrap_or_default();
+        let all = if self.names.is_empty() { Property::all(&object) } else { Vec::new() };
         for Property { name, .. } in all.into_iter().filter(Property::is_stored) {
             if budget.is_spent() {
                 left_out += 1;
@@ -96,11 +96,13 @@ fn set(root: &Gd<Resource>, path: &str, json: &Json) -> Result<()> {
     slot.write(&slot.decode(json)?)
 }
 
+type Skipped<'a> = Vec<(&'a str, Error)>;
+
 /// Sets the properties that exist. Gives their names, and the errors of those that do not.
 fn set_known<'a>(
     root: &Gd<Resource>,
     properties: &'a Fields,
-) -> Result<(Vec<&'a str>, Vec<(&'a str, Error)>)> {
+) -> Result<(Vec<&'a str>, Skipped<'a>)> {
     let (mut updated, mut skipped) = (Vec::new(), Vec::new());
     for (path, json) in Codec::script_first(properties) {
         match set(root, path, json) {
