@@ -49,8 +49,9 @@ impl Watcher {
             let paths = match event {
                 Ok(event) if event.need_rescan() => vec![self.real_root.clone()],
                 // A folder whose time or permissions changed holds nothing new.
+                // Linux reports a change to its modification time alone as one to its data.
                 Ok(Event {
-                    kind: notify::EventKind::Modify(ModifyKind::Metadata(_)),
+                    kind: notify::EventKind::Modify(ModifyKind::Metadata(_) | ModifyKind::Data(_)),
                     paths,
                     ..
                 }) => paths.into_iter().filter(|path| path.is_file()).collect(),
@@ -101,5 +102,15 @@ mod tests {
             watcher.catch_up();
             assert_eq!(watcher.take(), BTreeSet::from([path]), "round {round}");
         }
+    }
+
+    #[test]
+    fn a_folders_new_time_changes_none_of_its_files() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.gd"), "").unwrap();
+        let mut watcher = Watcher::start(&Project::new(folder.path())).unwrap();
+        std::fs::File::open(folder.path()).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        watcher.catch_up();
+        assert_eq!(watcher.take(), BTreeSet::new());
     }
 }
