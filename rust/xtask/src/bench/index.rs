@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use godot_mcp_e2e::usage::usage;
 use godot_mcp_e2e::{Client, Json, Launch, Sandbox, json};
 
 use super::generated::{FAMILY, FULL, Size, TENTH, path};
 use super::row::{Against, Row, sample, timed};
 use super::session::{Bench, Side};
-use super::usage::usage;
 
 pub const ROWS: &[Row] = &[
     Row {
