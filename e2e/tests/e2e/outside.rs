@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     shared: a_checkout_of_many_files_is_seen_by_the_next_call, a_loaded_resource_follows_its_file,
         an_instance_follows_its_file_under_unsaved_edits, a_broken_scene_file_leaves_the_tab_alone,
-        saving_never_puts_typing_over_an_outside_edit, a_new_image_can_be_used_at_once;
+        saving_never_puts_typing_over_an_outside_edit, an_instance_under_an_instance_survives_changes_to_both, a_new_image_can_be_used_at_once;
 }
 
 fn a_checkout_of_many_files_is_seen_by_the_next_call(t: &Stage) {
@@ -110,4 +110,25 @@ fn a_new_image_can_be_used_at_once(t: &Stage) {
         t.set("A", "texture", json!("~/art/a.svg"));
         assert_eq!(t.user("return user.node('A').texture.get_width()"), side);
     }
+}
+
+fn an_instance_under_an_instance_survives_changes_to_both(t: &Stage) {
+    let scene = |name| format!("[gd_scene format=3]\n\n[node name=\"{name}\" type=\"Node2D\"]\n");
+    t.file("~/gun.gd", "extends Node2D\n");
+    t.file("~/level.tscn", &scene("Level"));
+    let script = "\n[ext_resource type=\"Script\" path=\"~/gun.gd\" id=\"1\"]\n\n[node";
+    t.file(
+        "~/player.tscn",
+        &(scene("Player").replace("\n[node", script) + "script = ExtResource(\"1\")\n"),
+    );
+    t.ok("instantiate_scene", json!({"scene_path": "~/level.tscn", "parent_path": "."}));
+    t.ok("instantiate_scene", json!({"scene_path": "~/player.tscn", "parent_path": "level", "properties": {"z_index": 4}}));
+    let saved = t.saved();
+    for file in ["~/level.tscn", "~/player.tscn"] {
+        t.write_outside(file, &format!("{}visible = false\n", t.read(file)));
+    }
+    assert_eq!([t.get("level", "visible"), t.get("level/player", "visible")], [false, false]);
+    assert_eq!(t.saved(), saved);
+    t.ok("move_file", json!({"path": "~/gun.gd", "new_path": "~/weapons/weapon.gd"}));
+    assert_eq!(t.saved(), saved);
 }

@@ -27,6 +27,7 @@ use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};
 pub use moves::Moving;
+pub use renewal::renew_instances_of;
 pub use settle::{has_stale_tabs, is_unsettled, settle, settle_chore};
 pub use step::{Direction, Step};
 pub use warnings::end_of;

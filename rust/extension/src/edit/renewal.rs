@@ -62,6 +62,11 @@ impl Renewal {
     }
 }
 
+/// Rebuilds each open scene that instances or inherits one of the `changed` files.
+pub async fn renew_instances_of(changed: Vec<String>) -> Result<()> {
+    Renewal { changed, ..Renewal::default() }.run(|| ()).await
+}
+
 /// The editor rebuilds a scene's instances only on switching to its tab.
 async fn rebuild(path: &str, source: &str) -> Result<()> {
     if tabs::active().is_some_and(|active| *active.path == *path) {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
+use filetime::FileTime;
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use godot_mcp_project::disk::Stamp;
@@ -10,10 +11,9 @@ use godot_mcp_project::watch::Watcher;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{backups, files, quirks, resources, scripts, settings, tabs};
-use crate::dispatch::next_frame;
+use super::{backups, files, resources, scripts, settings, tabs};
 use crate::engine::project;
-use crate::log;
+use crate::{edit, log};
 
 #[derive(Default)]
 struct Changes {
@@ -79,13 +79,18 @@ pub async fn take_in() {
     listen();
     settings::take_in_outside_edits();
     let mut changed = CHANGES.with_borrow_mut(|changes| std::mem::take(&mut changes.waiting));
+    for path in &changed {
+        if path.has_extension(tabs::EXTENSIONS) && tabs::find(path.as_str()).is_none() {
+            leave_last_second(path);
+        }
+        note_known(path);
+    }
     changed.retain(|path| {
         path.relative() != Project::FILE && files::is_indexed(path) && !tabs::is_in_step(path)
     });
     if changed.is_empty() {
         return;
     }
-    changed.iter().for_each(note_known);
     // What is wrong with a file belongs to the call that uses it.
     log::capture(|| changed.iter().for_each(files::update_index));
     let is_loaded =
@@ -115,6 +120,16 @@ pub async fn take_in() {
     take_in_scenes(scenes.into_iter().filter(|path| path.exists()).collect()).await;
 }
 
+/// The editor renews a scene's instances only if its file's time differs in whole seconds.
+fn leave_last_second(path: &ResPath) {
+    let before = CHANGES.with_borrow(|changes| changes.known.get(path).copied().flatten());
+    let seconds = |stamp: Stamp| FileTime::from(stamp.modified).unix_seconds();
+    let now = Stamp::of(path.absolute()).filter(|now| Some(*now) != before).map(seconds);
+    if let Some(second) = now.filter(|now| Some(*now) == before.map(seconds)) {
+        let _ = filetime::set_file_mtime(path.absolute(), FileTime::from_unix_time(second + 1, 0));
+    }
+}
+
 async fn take_in_scenes(mut scenes: Vec<&ResPath>) {
     // One that is broken, or in conflict with its tab, is reported to the call that uses it.
     scenes.retain(|path| !(tabs::find(path.as_str()).is_some() && tabs::is_unsaved(path.as_str())));
@@ -123,12 +138,12 @@ async fn take_in_scenes(mut scenes: Vec<&ResPath>) {
         scenes.iter().copied().filter(|path| tabs::find(path.as_str()).is_none()).collect();
     let open = tabs::all();
     let is_in_use = |path: &&ResPath| open.iter().any(|scene| scene.is_built_from(path.as_str()));
-    let instanced: Vec<&ResPath> =
-        closed.iter().copied().filter(is_in_use).filter(|path| tabs::loads_afresh(path)).collect();
-    quirks::renew_instances(&instanced, || closed.iter().copied().for_each(files::reload_cached));
-    if !instanced.is_empty() {
-        next_frame().await;
-    }
+    let instanced =
+        closed.iter().copied().filter(is_in_use).filter(|path| tabs::loads_afresh(path));
+    let instanced: Vec<String> = instanced.map(ResPath::to_string).collect();
+    closed.iter().copied().for_each(files::reload_cached);
+    // Not by the editor's reimport signals, which drop nodes that were added under an instance.
+    drop(edit::renew_instances_of(instanced).await);
     for scene in scenes
         .iter()
         .filter_map(|path| tabs::find(path.as_str()))

@@ -166,19 +166,6 @@ impl Drop for ChangedFolder<'_> {
     }
 }
 
-/// Replaces the instances of closed scene files in all open scenes, keeping their overrides.
-/// The editor does that only when tabs are switched, or when it is told of an import.
-pub fn renew_instances(scenes: &[&ResPath], reload_files: impl FnOnce()) {
-    let paths: PackedStringArray = scenes.iter().map(|scene| scene.as_str().into()).collect();
-    let announce = |signal: &str| {
-        let file_system = interface().get_resource_filesystem().filter(|_| !paths.is_empty());
-        file_system.map(|mut file_system| file_system.emit_signal(signal, &[paths.to_variant()]))
-    };
-    announce("resources_reimporting");
-    reload_files();
-    announce("resources_reimported");
-}
-
 /// A copy that keeps instances as instances, by a flag that scripts cannot see and that 4.6 moved.
 pub fn duplicate_as_editor(node: &Gd<Node>) -> Option<Gd<Node>> {
     const SIGNALS_GROUPS_SCRIPTS_INSTANCES: i64 = 15;
