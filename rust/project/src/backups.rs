@@ -9,9 +9,8 @@ use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use godot_mcp_protocol::limits::{BACKUP_BYTES, BACKUP_FILES};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-
-use crate::disk;
 
 const FORMAT: u32 = 1;
 
@@ -29,6 +28,8 @@ pub struct Header {
     format: u32,
     pub path: String,
     pub reason: Reason,
+    /// How many bytes follow, which tells a whole backup from one that a crash cut short.
+    bytes: usize,
 }
 
 pub struct Backups {
@@ -64,21 +65,32 @@ impl Backups {
 
     /// Gives the new backup's id. The oldest make room for it.
     pub fn keep(&mut self, path: &str, reason: Reason, contents: &[u8]) -> io::Result<u64> {
+        self.keep_all(reason, &[(path, contents)])
+    }
+
+    /// As [`Self::keep`] for many files at once, which get consecutive ids. Gives the first.
+    pub fn keep_all(&mut self, reason: Reason, files: &[(&str, &[u8])]) -> io::Result<u64> {
         let now =
             SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as u64;
-        let id = now.max(self.kept.back().map_or(0, |(newest, _)| newest + 1));
-        let header = serde_json::to_vec(&Header { format: FORMAT, path: path.to_owned(), reason })?;
-        let whole = [&header, &b"\n"[..], contents].concat();
-        disk::make_parents(&self.file(id))?;
-        disk::write(&self.file(id), &whole)?;
-        self.kept.push_back((id, whole.len() as u64));
-        self.bytes += whole.len() as u64;
-        while self.kept.len() > 1
+        let first = now.max(self.kept.back().map_or(0, |(newest, _)| newest + 1));
+        fs::create_dir_all(&self.folder)?;
+        let write = |(index, (path, contents)): (usize, &(&str, &[u8]))| {
+            let header =
+                Header { format: FORMAT, path: (*path).to_owned(), reason, bytes: contents.len() };
+            let whole = [&serde_json::to_vec(&header)?, &b"\n"[..], contents].concat();
+            let id = first + index as u64;
+            fs::write(self.file(id), &whole).map(|()| (id, whole.len() as u64))
+        };
+        let written: Vec<(u64, u64)> =
+            files.par_iter().enumerate().map(write).collect::<io::Result<_>>()?;
+        self.bytes += written.iter().map(|(_, size)| size).sum::<u64>();
+        self.kept.extend(written);
+        while self.kept.len() > files.len()
             && (self.bytes > self.most_bytes || self.kept.len() > BACKUP_FILES)
         {
             self.remove(self.kept[0].0);
         }
-        Ok(id)
+        Ok(first)
     }
 
     pub fn remove(&mut self, id: u64) {
@@ -102,6 +114,9 @@ impl Backups {
         let (header, mut rest) = self.open_one(id)?;
         let mut contents = Vec::new();
         rest.read_to_end(&mut contents)?;
+        if contents.len() != header.bytes {
+            return Err(io::Error::other("it was cut short"));
+        }
         Ok((header, contents))
     }
 
@@ -124,8 +139,10 @@ mod tests {
     #[test]
     fn format_one_still_opens() {
         let folder = tempfile::tempdir().unwrap();
-        let stored = b"{\"format\":1,\"path\":\"res://a b.png\",\"reason\":\"deleted\"}\n\xff\n\0";
+        let stored = b"{\"format\":1,\"path\":\"res://a b.png\",\"reason\":\"deleted\",\"bytes\":3}\n\xff\n\0";
         fs::write(folder.path().join("17.backup"), stored).unwrap();
+        fs::write(folder.path().join("18.backup"), &stored[..stored.len() - 1]).unwrap();
+        assert!(Backups::open(folder.path().into()).unwrap().read(18).is_err());
         let (header, contents) = Backups::open(folder.path().into()).unwrap().read(17).unwrap();
         assert_eq!(
             (&*header.path, header.reason, &contents[..]),

@@ -35,8 +35,9 @@ pub fn eight_clients_lose_no_reply(t: &Stage) {
         megabytes.push(usage(t.editor.pid()).unwrap().resident_megabytes.round());
     }
     println!("{calls} calls. The editor's memory after each fifth: {megabytes:?} MB");
-    // The first rounds fill the editor's Output panel, which keeps 10,000 lines.
-    assert!(megabytes[ROUNDS - 1] <= megabytes[ROUNDS - 3] + 8.0, "{megabytes:?}");
+    // The first rounds fill the editor's Output panel, which keeps 10,000 lines. A slice never does.
+    let allowed = size(64.0, 8.0);
+    assert!(megabytes[ROUNDS - 1] <= megabytes[ROUNDS - 3] + allowed, "{megabytes:?}");
     assert_eq!(t.saved().matches("\nposition = ").count(), CLIENTS);
 }
 

@@ -69,10 +69,14 @@ impl Patch {
 
     /// All of it or none.
     fn change_disk(&mut self, writes: &[Write]) -> Result<()> {
-        for Write { path, old, .. } in writes {
-            backups::keep(path.as_str(), Reason::Overwritten, old)
-                .map_err(|cause| cannot_write(path, cause))?;
-        }
+        let old: Vec<_> =
+            writes.iter().map(|write| (write.path.as_str(), &write.old[..])).collect();
+        backups::with_store(|store| store.keep_all(Reason::Overwritten, &old)).map_err(
+            |cause| {
+                Error::io("back up the files", cause)
+                    .hint("Check ~/.godot-mcp/backups. Nothing was changed.")
+            },
+        )?;
         let mut outcomes = disk::each(writes, |write| write.put(&write.new));
         let failed = outcomes
             .iter_mut()

@@ -132,7 +132,7 @@ fn leave_last_second(path: &ResPath) {
 
 async fn take_in_scenes(mut scenes: Vec<&ResPath>) {
     // One that is broken, or in conflict with its tab, is reported to the call that uses it.
-    scenes.retain(|path| !(tabs::find(path.as_str()).is_some() && tabs::is_unsaved(path.as_str())));
+    scenes.retain(|path| !tabs::is_unsaved(path.as_str()));
     let active = tabs::active().map(|scene| scene.path);
     let closed: Vec<&ResPath> =
         scenes.iter().copied().filter(|path| tabs::find(path.as_str()).is_none()).collect();

@@ -2,12 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::rc::Rc;
 
 use godot::classes::{PackedScene, ResourceSaver};
 use godot::prelude::*;
 use godot_mcp_protocol::{Code, Error, Json, Result};
 
+use crate::engine::project;
 use crate::value::{Codec, load_resource};
 use crate::{log, nodes};
 
@@ -107,10 +110,27 @@ impl Scene {
 
     /// The scene that this one inherits, the one that that inherits, and so on.
     fn base_states(&self) -> Vec<Gd<godot::classes::SceneState>> {
+        if !self.may_inherit() {
+            return Vec::new();
+        }
         let packed =
             load_resource(&self.path).ok().and_then(|scene| scene.try_cast::<PackedScene>().ok());
         let own = packed.and_then(|scene| scene.get_state());
         std::iter::successors(own, |state| state.get_base_scene_state()).skip(1).collect()
+    }
+
+    /// A look at the root's line spares loading the file, which may lag behind the tab and name
+    /// files that are gone.
+    fn may_inherit(&self) -> bool {
+        let file = project().resolve(&self.path).ok().filter(|file| file.has_extension(&["tscn"]));
+        let Some(file) = file.and_then(|file| File::open(file.absolute()).ok()) else {
+            return true;
+        };
+        let root = BufReader::new(file)
+            .lines()
+            .map_while(Result::ok)
+            .find(|line| line.starts_with("[node "));
+        root.is_none_or(|line| line.contains(" instance="))
     }
 
     /// Remembered for the last root, since it means loading the file. A changed base gives a new root.

@@ -93,7 +93,8 @@ pub fn unsaved() -> Vec<Scene> {
 }
 
 pub fn is_unsaved(path: &str) -> bool {
-    unsaved().iter().any(|scene| *scene.path == *path)
+    // Asking renews every tab, which adds up over thousands of closed files.
+    find(path).is_some() && unsaved().iter().any(|scene| *scene.path == *path)
 }
 
 /// The scene file, open or on disk, that a caller means by `typed`.
