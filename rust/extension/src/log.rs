@@ -1,8 +1,9 @@
 //! Hears the engine's messages through the addon's `Logger`, and keeps this process's log.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use godot::classes::{GDScript, Logger, Os};
 use godot::prelude::*;
@@ -93,6 +94,7 @@ pub fn reason(entries: &[Entry]) -> String {
 /// Passes each message to a sink for as long as it lives.
 pub struct Listener {
     logger: Gd<Logger>,
+    flushed: Cell<Instant>,
 }
 
 impl Listener {
@@ -116,11 +118,17 @@ impl Listener {
         logger.set("sink", &Callable::from_fn("godot_mcp_log", deliver).to_variant());
         logger.set("trace_prints", &trace_prints.to_variant());
         Os::singleton().add_logger(&logger);
-        Self { logger }
+        Self { logger, flushed: Cell::new(Instant::now()) }
+    }
+
+    /// A flush is a script call, which is too dear for every idle frame.
+    pub fn is_due_for_flush(&self) -> bool {
+        self.flushed.get().elapsed() > Duration::from_secs(1)
     }
 
     /// Takes in what other threads have logged.
     pub fn flush(&self) {
+        self.flushed.set(Instant::now());
         self.logger.clone().call("flush", &[]);
     }
 }

@@ -167,23 +167,25 @@ pub fn flush_log() {
     host().inspect(|host| host.listener.flush());
 }
 
+fn may_begin() -> bool {
+    let is_scanning = files::is_scanning();
+    activity().obstacle = is_scanning.then_some("scanning or importing the project's files");
+    !is_scanning
+}
+
 /// Serves calls in the time that the editor would otherwise sleep away.
 pub fn end_of_frame() {
     let Some(host) = host() else { return };
     // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
     let is_nested = host.pace.end_frame() || quirks::is_showing_progress();
-    let is_scanning = files::is_scanning();
-    let obstacles = [
-        (is_nested, "saving or importing, behind a progress dialog"),
-        (is_scanning, "scanning or importing the project's files"),
-    ];
-    activity().obstacle =
-        obstacles.into_iter().find_map(|(holds, obstacle)| holds.then_some(obstacle));
+    activity().obstacle = is_nested.then_some("saving or importing, behind a progress dialog");
     activity().last_frame = Some(Instant::now());
     let Some(mut dispatcher) = host.dispatcher.try_borrow_mut().ok().filter(|_| !is_nested) else {
         return;
     };
-    host.listener.flush();
+    if host.listener.is_due_for_flush() {
+        host.listener.flush();
+    }
     outside::listen();
     if !dispatcher.is_held() {
         activity().call = None;
@@ -194,7 +196,7 @@ pub fn end_of_frame() {
         dispatcher.try_chore(edit::settle_chore);
     }
     let (idle_end, work_end) = host.pace.deadlines();
-    if dispatcher.serve(idle_end, work_end, || !files::is_scanning()) {
+    if dispatcher.serve(idle_end, work_end, may_begin) {
         host.pace.skip_sleep();
     }
 }

@@ -106,7 +106,9 @@ pub fn end_of_frame() {
     let Some(agent) = AGENT.with_borrow(Clone::clone) else { return };
     let Ok(mut dispatcher) = agent.dispatcher.try_borrow_mut() else { return };
     let flush_log = || debugger::outside_game(&agent.link.sender(), || agent.listener.flush());
-    flush_log();
+    if !agent.has_started.get() || agent.listener.is_due_for_flush() {
+        flush_log();
+    }
     if !agent.has_started.replace(true) {
         opening::release();
         clock::start();

@@ -106,6 +106,7 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         let (spec, args) = checked(&tool, args)?;
         activity().call = Some((spec.name, ticket.client().name().to_owned()));
         outside::take_in().await;
+        flush_log();
         let mut cx = Cx::new(ticket.clone());
         let chosen_before = cx.chosen_scene();
         let limit = spec.time_limit(&args);
