@@ -100,7 +100,7 @@ fn body_start(masked: &str, keyword: &str, from: usize) -> Option<usize> {
     };
     // An abstract function has no colon, and no body.
     let body = masked[from + masked[from..].find(ends_head)?..].strip_prefix(':')?;
-    Some(masked.len() - body.trim_start().len())
+    Some(masked.len() - body.trim_start().len()).filter(|start| *start < masked.len())
 }
 
 /// One more level in the code's own kind of indentation, and where each line starts.
