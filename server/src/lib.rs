@@ -1,7 +1,11 @@
 //! The program that MCP clients start. Knows nothing of the engine but its files and its bridge.
 
 pub mod check;
+pub mod cli;
 mod filter;
+mod guidance;
+mod handlers;
+mod launch;
 pub mod link;
 pub mod mcp;
 mod project;

@@ -12,7 +12,7 @@ use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, limits};
 use crate::filter::Filter;
 use crate::link::{Link, Progress, Target};
 use crate::rate::RateLimit;
-use crate::{project, semantic, status};
+use crate::{handlers, project, semantic, status};
 
 pub struct Session {
     link: Link,
@@ -75,6 +75,9 @@ impl Session {
         }
         self.filter.check_steps(spec, &args)?;
 
+        if spec.place == Place::Server {
+            return handlers::run(self, spec, args).await;
+        }
         if spec.name == SearchCode::spec().name && semantic::is_installed() {
             // Waits behind this client's earlier edits, and learns which project is meant.
             let turn = self.link.call(

@@ -21,6 +21,7 @@ mod backups;
 mod batch;
 mod bridge;
 mod check;
+mod dock;
 mod editor;
 mod export;
 mod files;
@@ -31,9 +32,11 @@ mod game_input;
 mod game_nodes;
 mod game_sight;
 mod guards;
+mod guidance;
 mod history;
 mod index;
 mod insight;
+mod install;
 mod instances;
 mod interface;
 mod lifecycle;
@@ -44,10 +47,12 @@ mod playtests;
 mod project;
 mod refactor;
 mod resources;
+mod scaffold;
 mod scenes;
 mod scripts;
 mod shaders;
 mod shuffle;
+mod skills;
 mod snippets;
 mod soak;
 mod test_runs;
@@ -66,7 +71,8 @@ fn main() -> ExitCode {
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, playtests, test_runs, game_input, game_nodes, game_sight, game_debug,
         resources, batch, outside, backups, guards, soak, game, bridge, lifecycle, window, index,
-        export, insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle
+        export, insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle,
+        guidance, install, scaffold, skills, dock
     );
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();

@@ -17,6 +17,7 @@ mod picture;
 mod signals;
 mod snippet;
 mod tools;
+mod ui;
 mod value;
 
 #[expect(unsafe_code, reason = "the engine's entry point is an unsafe trait")]

@@ -61,7 +61,7 @@ fn traits(spec: &Spec) -> String {
     let (major, minor) = spec.since;
     let since = format!(" Needs Godot {major}.{minor}.");
     let extras = [
-        (spec.place == Place::Project, " Works with no editor."),
+        (matches!(spec.place, Place::Server | Place::Project), " Works with no editor."),
         (!spec.batchable, " Not in a batch."),
         (spec.since > crate::godot::OLDEST, &since),
     ];

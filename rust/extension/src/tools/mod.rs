@@ -29,6 +29,7 @@ mod properties;
 mod refactor;
 mod relay;
 mod resource;
+mod scaffold;
 mod scene;
 mod screenshot;
 mod script;
@@ -87,6 +88,15 @@ impl<T: EditorTool> Register<T, place::Scene> for Handlers {
 impl<T: Tool> Register<T, place::Project> for Handlers {
     fn register(&mut self) {
         self.0.insert(T::spec().name, |cx, args| Box::pin(run_on_worker(cx, T::spec(), args)));
+    }
+}
+
+impl<T: Tool> Register<T, place::Server> for Handlers {
+    fn register(&mut self) {
+        self.0.insert(T::spec().name, |_, _| {
+            let message = format!("{} runs in the godot-mcp server.", T::spec().name);
+            Box::pin(async { Err(Error::argument(message).hint("Call it through godot-mcp.")) })
+        });
     }
 }
 

@@ -46,18 +46,4 @@ impl<T: ProjectTool> Register<T, place::Project> for Handlers {
     }
 }
 
-impl<T> Register<T, place::Editor> for Handlers {
-    fn register(&mut self) {}
-}
-
-impl<T> Register<T, place::Scene> for Handlers {
-    fn register(&mut self) {}
-}
-
-impl<T> Register<T, place::Game> for Handlers {
-    fn register(&mut self) {}
-}
-
-impl<T> Register<T, place::Live> for Handlers {
-    fn register(&mut self) {}
-}
+godot_mcp_protocol::handled_elsewhere!(Handlers: Server, Editor, Scene, Game, Live);

@@ -11,7 +11,7 @@ macro_rules! tools {
             $(#[doc = $doc:literal])+
             #[tool($name:literal, $title:literal, $place:ident, $effect:ident $(, $option:ident($($argument:expr),*))*)]
             pub struct $tool:ident { $($fields:tt)* }
-        )+
+        )*
     ) => {
         $(
             $(#[doc = $doc])+
@@ -31,9 +31,9 @@ macro_rules! tools {
                     &SPEC
                 }
             }
-        )+
+        )*
 
-        pub(super) const SPECS: &[fn() -> &'static super::Spec] = &[$(<$tool as super::Tool>::spec),+];
+        pub(super) const SPECS: &[fn() -> &'static super::Spec] = &[$(<$tool as super::Tool>::spec),*];
 
         /// Holds for a registry that can take every tool here, so a missing handler fails the build.
         pub trait Handlers {
@@ -42,10 +42,10 @@ macro_rules! tools {
 
         impl<R> Handlers for R
         where
-            $(R: super::Register<$tool, super::place::$place>,)+
+            $(R: super::Register<$tool, super::place::$place>,)*
         {
             fn register_all(&mut self) {
-                $(<R as super::Register<$tool, super::place::$place>>::register(self);)+
+                $(<R as super::Register<$tool, super::place::$place>>::register(self);)*
             }
         }
     };

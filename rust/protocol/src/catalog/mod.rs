@@ -43,7 +43,10 @@ modules!(
     shader,
     structure,
     theme,
-    tilemap
+    tilemap,
+    guidance,
+    scaffold,
+    launch
 );
 
 /// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.

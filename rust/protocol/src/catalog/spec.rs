@@ -25,8 +25,19 @@ pub trait Register<T, P> {
     fn register(&mut self);
 }
 
+/// Says that a table of handlers takes no tool of these places.
+#[macro_export]
+macro_rules! handled_elsewhere {
+    ($table:ty: $($place:ident),+) => {
+        $(impl<T> $crate::catalog::Register<T, $crate::catalog::place::$place> for $table {
+            fn register(&mut self) {}
+        })+
+    };
+}
+
 /// [`Place`] as types, so that each place can demand its own kind of handler.
 pub mod place {
+    pub struct Server;
     pub struct Project;
     pub struct Editor;
     pub struct Scene;
@@ -37,6 +48,8 @@ pub mod place {
 /// Where a tool runs, which decides what its handler may touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
+    /// In the server's own process, whether or not an editor is open.
+    Server,
     /// On the project's files, with no engine. The server runs it when no editor is open.
     Project,
     /// On the editor's main thread.
@@ -106,7 +119,9 @@ impl Spec {
             place,
             effect,
             is_indexed: false,
-            batchable: !matches!(effect, Effect::RunsCode) && !place.is_game(),
+            batchable: !matches!(effect, Effect::RunsCode)
+                && !matches!(place, Place::Server)
+                && !place.is_game(),
             only_waits: false,
             since: (4, 5),
             before: (5, 0),

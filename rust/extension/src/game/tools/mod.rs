@@ -78,17 +78,7 @@ impl<T: LiveTool> Register<T, place::Live> for Handlers {
     }
 }
 
-impl<T> Register<T, place::Project> for Handlers {
-    fn register(&mut self) {}
-}
-
-impl<T> Register<T, place::Editor> for Handlers {
-    fn register(&mut self) {}
-}
-
-impl<T> Register<T, place::Scene> for Handlers {
-    fn register(&mut self) {}
-}
+godot_mcp_protocol::handled_elsewhere!(Handlers: Server, Project, Editor, Scene);
 
 /// Runs one call from the editor.
 pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {

@@ -1,0 +1,1 @@
+//! Adds a working part of a game from a template.

@@ -1,0 +1,1 @@
+//! The toolbar light and the dock.

@@ -1,0 +1,5 @@
+//! Finding tools, skills and notes.
+
+tools! {
+    "project";
+}

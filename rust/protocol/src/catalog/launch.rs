@@ -1,0 +1,5 @@
+//! Starting and ending an editor.
+
+tools! {
+    "editor";
+}

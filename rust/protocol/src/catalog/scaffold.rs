@@ -1,0 +1,5 @@
+//! Working parts of a game, from templates.
+
+tools! {
+    "scene";
+}

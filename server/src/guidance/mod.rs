@@ -1,0 +1,1 @@
+//! What guides an assistant: finding tools, skills and the owner's notes.
