@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::builder::PossibleValuesParser;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use godot_mcp_protocol::catalog;
 use godot_mcp_server::link::Target;
-use godot_mcp_server::{Session, check, mcp, semantic, setup, testing};
+use godot_mcp_server::{Session, check, cli, mcp, setup, testing};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -26,17 +29,34 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Install or upgrade the addon, enable it, and print the MCP client configuration
-    Setup {
+    /// Install or upgrade the addon, enable it, and configure MCP clients
+    Setup(setup::Options),
+    /// Check each link from Godot to a round trip. Exits with 1 if one fails
+    Doctor {
         /// The project's folder or its project.godot
-        #[arg(required_unless_present = "semantic")]
         project: Option<PathBuf>,
-        /// Also download a 91 MB model, with which search_code ranks by meaning
+        /// Print JSON instead of lines
         #[arg(long)]
-        semantic: bool,
-        /// Take the model from this copy of all-MiniLM-L6-v2
-        #[arg(long, requires = "semantic", value_name = "DIR")]
-        model_folder: Option<PathBuf>,
+        json: bool,
+    },
+    /// Call one tool, and print its reply as JSON
+    Call(cli::call::Options),
+    /// List the tools, or explain one
+    Tools {
+        /// The tool to explain
+        tool: Option<String>,
+        /// List only this category
+        #[arg(long, conflicts_with = "tool")]
+        category: Option<String>,
+        /// Print JSON, with schemas
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the running editors
+    Instances {
+        /// Print JSON instead of lines
+        #[arg(long)]
+        json: bool,
     },
     /// Compile and check a project with no editor. Exits with 1 on errors, 2 if it cannot check
     Check {
@@ -49,41 +69,67 @@ enum Command {
     },
     /// Run playtests and test suites with no editor. Exits with 1 on failures, 2 if it cannot run
     Test(testing::Options),
+    /// Print a script with which a shell completes commands, options and tool names
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let outcome = match arguments.command {
-        Some(Command::Setup { project, semantic, model_folder }) => {
-            let model =
-                || if semantic { semantic::install(model_folder.as_deref()) } else { Ok(()) };
-            project.as_deref().map_or(Ok(()), setup::run).and_then(|()| model())
-        }
-        Some(Command::Check { project, json }) => return check::run(&project, json),
-        Some(Command::Test(options)) => return testing::run(&options),
-        None => serve(arguments.project, arguments.game_pid),
-    };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
 }
 
-fn serve(project: Option<PathBuf>, game_pid: Option<u32>) -> anyhow::Result<()> {
-    let levels = Targets::new().with_default(Level::WARN).with_target("godot_mcp", Level::INFO);
+fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let is_server = arguments.command.is_none();
+    let own = if is_server { Level::INFO } else { Level::WARN };
+    let levels = Targets::new().with_default(Level::WARN).with_target("godot_mcp", own);
     // Reporting that stderr is closed would panic on that same stderr.
     let log =
         tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
     tracing_subscriber::registry().with(log).with(levels).init();
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
-        mcp::serve(Session::new(Target::from_environment(project)).for_game(game_pid)).await
-    });
-    // Dropping the runtime would wait for a blocked read of stdin, or for a long search.
-    runtime.shutdown_background();
-    outcome
+    match arguments.command {
+        Some(Command::Setup(options)) => setup::run(&options)?,
+        Some(Command::Doctor { project, json }) => return cli::doctor::run(project, json),
+        Some(Command::Call(options)) => return cli::call::run(&options),
+        Some(Command::Tools { tool: Some(tool), json, .. }) => cli::lists::tool(&tool, json)?,
+        Some(Command::Tools { category, json, .. }) => {
+            cli::lists::tools(category.as_deref(), json)?
+        }
+        Some(Command::Instances { json }) => cli::lists::instances(json)?,
+        Some(Command::Check { project, json }) => return Ok(check::run(&project, json)),
+        Some(Command::Test(options)) => return Ok(testing::run(&options)),
+        Some(Command::Completions { shell }) => cli::print(completions(shell))?,
+        None => cli::block_on(async {
+            let session = Session::new(Target::from_environment(arguments.project));
+            mcp::serve(session.for_game(arguments.game_pid)).await
+        })??,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Only here does clap know the tools' names: for a wrong one, the catalog has the better error.
+fn completions(shell: Shell) -> String {
+    let with_names = |command: clap::Command| {
+        let names = PossibleValuesParser::new(catalog::all().map(|spec| spec.name));
+        command
+            .mut_args(|it| if it.get_id() == "tool" { it.value_parser(names.clone()) } else { it })
+    };
+    let mut command =
+        Arguments::command().mut_subcommand("call", with_names).mut_subcommand("tools", with_names);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, env!("CARGO_BIN_NAME"), &mut script);
+    let script = String::from_utf8_lossy(&script);
+    match shell {
+        // clap_complete 4.6 spells a hyphen in two ways, so that no subcommand's case matches.
+        Shell::Bash => script.replace("godot__subcmd__mcp", "godot__mcp"),
+        // It leaves out the values of positional arguments.
+        Shell::Fish => {
+            let names = Vec::from_iter(catalog::all().map(|spec| spec.name)).join(" ");
+            let when = "__fish_seen_subcommand_from call tools";
+            format!("{script}complete -c godot-mcp -n '{when}' -f -a '{names}'")
+        }
+        _ => script.into(),
+    }
 }

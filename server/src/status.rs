@@ -8,7 +8,7 @@ use godot_mcp_protocol::{Code, Json, Object, Result, VERSION};
 
 use crate::link::Link;
 use crate::project::{self, ADDON_FOLDER};
-use crate::setup;
+use crate::setup::addon;
 
 /// Adds to the editor's `answer`, or stands in for it.
 pub fn complete(answer: Result<Output>, link: &Link, mistakes: &[String]) -> Output {
@@ -30,7 +30,7 @@ pub fn complete(answer: Result<Output>, link: &Link, mistakes: &[String]) -> Out
         problems.extend(editors_own.iter().filter_map(Json::as_str).map(str::to_owned));
     }
     if let Some(editor) = link.editor().filter(|_| is_connected) {
-        problems.extend(version_problem(&editor.plugin_version));
+        problems.extend(link.version_problem());
         status.entry("godot_version").or_insert(editor.godot_version.into());
         status.entry("plugin_version").or_insert(editor.plugin_version.into());
     }
@@ -55,28 +55,31 @@ pub fn complete(answer: Result<Output>, link: &Link, mistakes: &[String]) -> Out
     Output::new(&status.into(), Vec::new())
 }
 
-fn version_problem(addon: &str) -> Option<String> {
+/// What to do about an addon whose version is not the server's.
+pub fn mismatch(addon: &str, project: Option<&Project>) -> String {
     let numbers = |version: &str| -> Vec<u32> {
         version.split(['.', '-']).map_while(|number| number.parse().ok()).collect()
     };
-    let cure = if numbers(addon) > numbers(VERSION) {
+    let cure = if project.and_then(addon::version).is_some_and(|on_disk| on_disk == VERSION) {
+        "The project has the right addon already: use Project > Reload Current Project."
+    } else if numbers(addon) > numbers(VERSION) {
         "Update the godot-mcp server and restart the MCP client."
     } else {
         "Update the addon: run `godot-mcp setup` on the project, then reload the project."
     };
-    (addon != VERSION).then(|| format!("The addon is {addon} and the server {VERSION}. {cure}"))
+    format!("The addon is {addon} and the server {VERSION}. {cure}")
 }
 
 /// Why opening `project` in Godot would not be enough.
-fn install_problem(project: &Project) -> Result<Option<String>> {
+pub fn install_problem(project: &Project) -> Result<Option<String>> {
     project::check_exists(project)?;
-    let addon = project.root().join(ADDON_FOLDER);
+    let folder = project.root().join(ADDON_FOLDER);
     let settings = project::settings(project)?;
-    let fault = if !addon.join("plugin.cfg").is_file() {
+    let fault = if !folder.join("plugin.cfg").is_file() {
         "The addon is not installed"
-    } else if !addon.join(setup::library_path()).is_file() {
+    } else if !folder.join(addon::library_path()).is_file() {
         "The addon lacks its library for this system"
-    } else if project::with_plugin_enabled(&settings)? != settings {
+    } else if project::with_plugin(&settings, true)? != settings {
         "The addon is not enabled"
     } else {
         return Ok(None);

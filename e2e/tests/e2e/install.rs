@@ -1,3 +1,148 @@
-pub fn tests() -> Vec<libtest_mimic::Trial> {
-    Vec::new()
+//! The command line, launching and quitting editors, and upgrading under a running one.
+
+use std::fs;
+use std::sync::Arc;
+
+use anyhow::Result;
+use godot_mcp_e2e::process::{is_running, kill};
+use godot_mcp_e2e::{Client, Sandbox};
+
+use crate::support::*;
+
+tests! {
+    alone: a_new_project_is_made_launched_and_quit, a_launched_editor_outlives_each_command,
+        an_editor_without_the_bridge_is_not_doubled, upgrading_spares_a_running_editor;
+}
+
+/// Runs `godot-mcp` to its end, with nobody at a desktop. It must exit with `code`.
+#[track_caller]
+fn command(sandbox: &Sandbox, line: &str, code: i32) -> Json {
+    let mut server = sandbox.server();
+    server.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    let output = server.args(line.split(' ')).output().unwrap();
+    let [out, said] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert_eq!(output.status.code(), Some(code), "{line}: {out}{said}");
+    out.parse().unwrap()
+}
+
+/// Ends the editors that a failed test leaves behind, since they are nobody's children.
+struct Sweeper<'a>(&'a Sandbox);
+
+impl Drop for Sweeper<'_> {
+    fn drop(&mut self) {
+        self.0.instances().into_iter().filter_map(|editor| editor.pid).for_each(kill);
+    }
+}
+
+/// The editor of that `launch_editor` reply has ended, and has logged no fault.
+#[track_caller]
+fn assert_ended_cleanly(launched: &Json) {
+    assert!(!is_running(launched["pid"].as_u64().unwrap() as u32));
+    let log = fs::read_to_string(launched["log"].as_str().unwrap()).unwrap();
+    ["ERROR", "leaked", "crashed"].into_iter().for_each(|fault| assert_lacks(&log, fault));
+}
+
+fn a_new_project_is_made_launched_and_quit(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let _sweeper = Sweeper(sandbox);
+    let client = sandbox.client("tester")?;
+    let first = client.ok("launch_editor", json!({"headless": true}));
+    assert_has(&client.ok("get_status", json!({})), json!({"project_name": "Fixture é"}));
+
+    let folder = sandbox.home().join("new/Spiel für 2");
+    let args = json!({"project": folder, "create": true, "headless": true});
+    let second = client.ok("launch_editor", args);
+    assert_has(&second, json!({"created": true, "headless": true}));
+    assert_has(&client.ok("get_status", json!({})), json!({"project_name": "Spiel für 2"}));
+    client.ok("create_scene", json!({"name": "main", "root_type": "Node2D"}));
+    client.ok(
+        "set_project_setting",
+        json!({"setting_path": "application/config/version", "value": "3"}),
+    );
+    client.ok("create_script", json!({"script_path": "res://a.gd", "content": "extends Node\n"}));
+    client.ok("play_scene", json!({}));
+    client.ok("add_node", json!({"parent_path": ".", "node_type": "Node", "node_name": "Unsaved"}));
+
+    // What has no file to be saved in keeps the editor open.
+    let untitled = "EditorInterface.get_editor_undo_redo().create_action('By hand')
+EditorInterface.get_editor_undo_redo().add_do_property(ProjectSettings, 'a/b', 1)
+EditorInterface.get_editor_undo_redo().commit_action()";
+    let quit = client.ok("launch_editor", json!({"quit": true}));
+    assert_has(&quit, json!({"saved": ["res://main.tscn"]}));
+    assert_holds(fs::read_to_string(folder.join("main.tscn"))?, "Unsaved");
+    assert_ended_cleanly(&second);
+
+    let back = client.ok("launch_editor", json!({"project": sandbox.project()}));
+    assert_has(&back, json!({"reused": true, "pid": first["pid"]}));
+    client.ok("execute_script", json!({"code": untitled}));
+    let refusal = client.err("launch_editor", json!({"quit": true}), "conflict");
+    assert_holds(&refusal["message"], "Save modified resources");
+    client.ok(
+        "execute_script",
+        json!({"code": "EditorInterface.get_editor_undo_redo().clear_history()"}),
+    );
+    client.ok("launch_editor", json!({"quit": true}));
+    assert_ended_cleanly(&first);
+    Ok(())
+}
+
+/// Each command's output is read to its end, so this hangs if the editor holds their pipes.
+fn a_launched_editor_outlives_each_command(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let _sweeper = Sweeper(sandbox);
+    // As in a fresh clone.
+    fs::remove_dir_all(sandbox.path("addons/godot_mcp/bin"))?;
+    sandbox.write("main.tscn", "[gd_scene format=3]\n\n[node name=\"Main\" type=\"Node\"]\n")?;
+    let launch = || command(sandbox, "call launch_editor headless=true", 0);
+    let mut replies = std::thread::scope(|scope| {
+        [scope.spawn(launch), scope.spawn(launch)].map(|thread| thread.join().unwrap())
+    });
+    replies.sort_by_key(|reply| reply["reused"] == true);
+    let [launched, reused] = replies;
+    assert_has(&launched, json!({"installed_addon": true}));
+    assert_has(&reused, json!({"reused": true, "pid": launched["pid"]}));
+    assert_eq!(column(&command(sandbox, "instances --json", 0), "pid"), json!([launched["pid"]]));
+    let report = command(sandbox, "doctor --json", 0);
+    assert_eq!(entry(&report["checks"], "check", "round trip")["status"], "ok");
+
+    command(sandbox, "call add_node --launch scene=main.tscn parent_path=. node_type=Timer", 0);
+    command(sandbox, "call launch_editor quit=true", 0);
+    assert_holds(sandbox.read("main.tscn")?, "Timer");
+    assert_ended_cleanly(&launched);
+    command(sandbox, "call launch_editor quit=true", 3);
+    Ok(())
+}
+
+fn an_editor_without_the_bridge_is_not_doubled(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let _sweeper = Sweeper(sandbox);
+    let editor = Launch::default().without_bridge().with_user().start(sandbox)?;
+    let refusal = command(sandbox, "call launch_editor", 1);
+    assert_holds(&refusal["error"]["message"], &format!("pid {}", editor.pid()));
+    editor.quit()
+}
+
+fn upgrading_spares_a_running_editor(sandbox: &Arc<Sandbox>) -> Result<()> {
+    // Windows refuses the upgrade instead.
+    if cfg!(windows) {
+        return Ok(());
+    }
+    let library = fs::read_dir(sandbox.path("addons/godot_mcp/bin"))?.flatten().map(|it| it.path());
+    let library = library.max_by_key(|path| path.extension().is_some()).unwrap();
+    let current = fs::read(&library)?;
+    fs::write(&library, [&current[..], b"older"].concat())?;
+    for script in ["plugin.gd", "library.gd", "logger.gd"] {
+        let path = format!("addons/godot_mcp/{script}");
+        sandbox.write(&path, sandbox.read(&path)? + "# older\n")?;
+    }
+    let editor = Launch::headless().start(sandbox)?;
+    let client: Client = sandbox.client("tester")?;
+    client.ok("create_scene", json!({"name": "main", "root_type": "Node2D"}));
+    client.ok("add_node", json!({"parent_path": ".", "node_type": "Timer"}));
+
+    assert_holds(sandbox.setup()?, "The open editor keeps running the old addon");
+    assert!(fs::read(&library)? == current);
+    client.ok("play_scene", json!({}));
+    client.ok("stop_scene", json!({}));
+    assert_holds(sandbox.read("main.tscn")?, "Timer");
+    let refusal = client.err("launch_editor", json!({"quit": true}), "conflict");
+    assert_holds(&refusal["message"], "did not start this editor");
+    editor.quit()
 }

@@ -92,8 +92,8 @@ impl Connection {
             frame = tokio::select! {
                 () = self.pinged.notified() => Some(wire::encode(&Request::Pong)),
                 command = queue.recv() => match command {
+                    Some(Command::Leave) | None => return sink.close().await,
                     Some(command) => self.frame(command),
-                    None => return sink.close().await,
                 },
             };
         }
@@ -110,6 +110,7 @@ impl Connection {
             Command::Cancel(id) => {
                 self.in_flight().remove(&id).map(|_| wire::encode(&Request::Cancel { id }))
             }
+            Command::Leave => None,
         }
     }
 }

@@ -10,11 +10,14 @@ use std::time::Duration;
 
 use godot_mcp_project::Project;
 use godot_mcp_protocol::wire::{self, Output, Request, ToolCall};
-use godot_mcp_protocol::{Code, Error, Object, Result, limits};
+use godot_mcp_protocol::{Code, Error, Object, Result, VERSION, limits};
 use tokio::sync::{mpsc, oneshot, watch};
 
 pub use dial::Editor;
 pub use target::{Endpoint, Target};
+pub(crate) use target::{editor_on, is_alive, running};
+
+use crate::status;
 
 pub struct Link {
     commands: mpsc::UnboundedSender<Command>,
@@ -26,13 +29,15 @@ pub struct Link {
 struct Shared {
     target: Target,
     client: OnceLock<String>,
-    /// The project of the first editor reached. No other is dialled after it.
-    adopted: OnceLock<Project>,
+    /// The project of the first editor reached, or the last launched. No other is dialled.
+    adopted: watch::Sender<Option<Project>>,
 }
 
 enum Command {
     Call(Call),
     Cancel(String),
+    /// Hang up, so that the next call looks for its editor afresh.
+    Leave,
 }
 
 struct Call {
@@ -48,7 +53,8 @@ pub type Progress = mpsc::UnboundedSender<String>;
 impl Link {
     /// Needs a tokio runtime. Dials nothing before the first call.
     pub fn new(target: Target) -> Self {
-        let shared = Arc::new(Shared { target, client: OnceLock::new(), adopted: OnceLock::new() });
+        let shared =
+            Arc::new(Shared { target, client: OnceLock::new(), adopted: watch::Sender::new(None) });
         let (commands, queue) = mpsc::unbounded_channel();
         let (greeted, editor) = watch::channel(None);
         tokio::spawn(run(shared.clone(), queue, greeted));
@@ -63,6 +69,24 @@ impl Link {
     /// The project that calls are meant for, if that is known.
     pub fn project(&self) -> Option<Project> {
         self.shared.project()
+    }
+
+    pub(crate) fn target(&self) -> &Target {
+        &self.shared.target
+    }
+
+    /// A second link of the same client, to the editor on `project`.
+    pub(crate) fn to(&self, project: &Project) -> Self {
+        let link = Self::new(Target { project: Some(project.clone()), ..self.target().clone() });
+        self.shared.client.get().inspect(|name| link.introduce(|| name.to_string()));
+        link
+    }
+
+    /// Sends later calls to the editor on `project`.
+    pub(crate) fn switch_to(&self, project: &Project) {
+        if self.shared.adopted.send_replace(Some(project.clone())).as_ref() != Some(project) {
+            self.send(Command::Leave);
+        }
     }
 
     /// The editor that was last reached.
@@ -93,7 +117,24 @@ impl Link {
                 .hint("It was cancelled. The editor is busy or frozen; look for a dialog in it.")
         })?;
         unanswered.id = None;
-        answer.unwrap_or_else(|_| Err(Error::new(Code::Internal, "The editor link has stopped.")))
+        let stopped = |_| Err(Error::new(Code::Internal, "The editor link has stopped."));
+        answer.unwrap_or_else(stopped).map_err(|error| self.blame_versions(error))
+    }
+
+    /// Another version of the addon may lack a tool or an argument that this server offers.
+    fn blame_versions(&self, error: Error) -> Error {
+        let is_suspect =
+            matches!(error.code, Code::UnknownTool | Code::InvalidArgument | Code::Failed);
+        match self.version_problem().filter(|_| is_suspect) {
+            Some(problem) => error.detail("version_mismatch", problem),
+            None => error,
+        }
+    }
+
+    /// Which side to update, if the editor last reached is not of this server's version.
+    pub(crate) fn version_problem(&self) -> Option<String> {
+        let running = self.editor()?.plugin_version;
+        (running != VERSION).then(|| status::mismatch(&running, self.project().as_ref()))
     }
 
     fn send(&self, command: Command) {
@@ -117,16 +158,14 @@ impl Drop for CancelOnDrop<'_> {
 
 impl Shared {
     fn project(&self) -> Option<Project> {
-        self.adopted.get().cloned().or_else(|| self.target.project())
+        self.adopted.borrow().clone().or_else(|| self.target.project())
     }
 
     async fn connect(&self) -> Result<(dial::Socket, Editor)> {
         let (endpoint, project) = self.target.locate(self.project())?;
         let client = self.client.get().map_or("unnamed", String::as_str);
         let connected = dial::dial(&self.target.host, &endpoint, client).await?;
-        if let Some(project) = project {
-            self.adopted.get_or_init(|| project);
-        }
+        self.adopted.send_modify(|adopted| *adopted = adopted.take().or(project));
         tracing::info!("Connected to the editor on port {}.", endpoint.port);
         Ok(connected)
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use godot_mcp_project::Project;
 use godot_mcp_protocol::Result;
 use godot_mcp_protocol::discovery::{self, Instance};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use super::no_editor;
 use crate::project;
@@ -17,6 +18,7 @@ pub struct Endpoint {
     pub token: String,
 }
 
+#[derive(Clone)]
 pub struct Target {
     pub host: String,
     /// Skips discovery.
@@ -92,10 +94,11 @@ impl Target {
             None => no_editor(NONE_FOUND),
         };
         Err(absence.hint(if public.is_empty() {
-            "Open the project in Godot with the Godot MCP plugin enabled, then call again.".into()
+            "Call launch_editor, or open the project in Godot with the Godot MCP plugin enabled."
+                .into()
         } else {
             format!(
-                "Open that project in Godot. A different project is open ({open}); \
+                "Call launch_editor, or open that project in Godot. A different project is open ({open}); \
                  to work on it instead, restart the server with --project PATH."
             )
         }))
@@ -119,7 +122,12 @@ fn listed<'a>(editors: impl IntoIterator<Item = &'a Instance>) -> String {
     editors.join("; ")
 }
 
-fn running() -> impl Iterator<Item = Instance> {
+/// The editor that has `project` open.
+pub(crate) fn editor_on(project: &Project) -> Option<Instance> {
+    running().find(|editor| project_of(editor) == *project)
+}
+
+pub(crate) fn running() -> impl Iterator<Item = Instance> {
     let files = discovery::directory().and_then(std::fs::read_dir).into_iter().flatten().flatten();
     files
         .map(|file| file.path())
@@ -129,15 +137,10 @@ fn running() -> impl Iterator<Item = Instance> {
         .filter(|editor| editor.pid.is_none_or(is_alive))
 }
 
-#[cfg(unix)]
-fn is_alive(pid: u32) -> bool {
-    use rustix::process::{Pid, test_kill_process};
-    let pid = i32::try_from(pid).ok().and_then(Pid::from_raw);
-    pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
-}
-
-#[cfg(windows)]
-fn is_alive(pid: u32) -> bool {
-    use sysinfo::{Pid, ProcessesToUpdate, System};
-    System::new().refresh_processes(ProcessesToUpdate::Some(&[Pid::from_u32(pid)]), true) > 0
+/// In a container nobody may reap an editor that has ended, so a zombie counts as gone.
+pub(crate) fn is_alive(pid: u32) -> bool {
+    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, nothing);
+    system.process(pid).is_some_and(|process| process.status() != ProcessStatus::Zombie)
 }

@@ -1,22 +1,24 @@
 //! `godot-mcp setup`, with a stand-in for the editor library.
 
+mod clients;
+
 use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Output;
+use std::process::{Command, Output};
 
 use godot_mcp_project::disk::Stamp;
 use godot_mcp_protocol::{Json, json};
 use tempfile::TempDir;
 
-use crate::support::{Home, SERVER, assert_says, write};
+use crate::support::{Home, SERVER, assert_says, run, write};
 
 const PLUGIN: &str = "\"res://addons/godot_mcp/plugin.cfg\"";
 
 /// The binary in a folder of its own, with a library beside it.
 pub struct Installer {
-    server: PathBuf,
+    pub server: PathBuf,
     library: PathBuf,
     _folder: TempDir,
 }
@@ -32,8 +34,14 @@ impl Installer {
         Self { server: dunce::canonicalize(server).unwrap(), library, _folder: folder }
     }
 
+    pub fn command(&self, home: &Home) -> Command {
+        let mut command = home.command(&self.server);
+        command.env_remove("GODOT").env("PATH", "");
+        command
+    }
+
     fn run(&self, home: &Home, project: &Path) -> Output {
-        home.command(&self.server).arg("setup").arg(project).output().unwrap()
+        self.command(home).arg("setup").arg(project).output().unwrap()
     }
 
     /// Gives stdout and stderr.
@@ -58,7 +66,7 @@ impl Installer {
     }
 }
 
-fn files(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn files(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut found = BTreeMap::new();
     for entry in fs::read_dir(root).unwrap().map(Result::unwrap) {
         let name = PathBuf::from(entry.file_name());
@@ -169,6 +177,37 @@ fn a_running_editor_keeps_its_library_and_other_systems_theirs() {
     assert_eq!(std::io::read_to_string(loaded).unwrap(), "library 1");
     assert_eq!(fs::read(library).unwrap(), b"library 2");
     assert!(foreign.exists());
+}
+
+#[test]
+fn removing_the_addon_leaves_the_project_as_it_was() {
+    let (home, installer) = (Home::new(), Installer::new());
+    let project = home.project("game");
+    let plugins = "[editor_plugins]\r\nenabled=PackedStringArray(\"res://é/a.cfg\") ; why\r\n";
+    write(&project.join("project.godot"), format!("\u{feff}config_version=5\r\n{plugins}"));
+    let before = files(&project);
+    installer.install(&home, &project);
+    for said in ["is removed", "is not installed"] {
+        let ran = run(installer.command(&home).args(["setup", "game", "--remove"]), 0);
+        assert_says(ran.said, &[said]);
+        assert_eq!(files(&project), before);
+    }
+    assert!(!project.join("addons").exists());
+}
+
+#[test]
+fn a_new_project_needs_a_bare_folder() {
+    let (home, installer) = (Home::new(), Installer::new());
+    write(&home.path.join("Mön/README.md"), "");
+    for said in ["is installed", "already"] {
+        let ran = run(installer.command(&home).args(["setup", "--new", "Mön"]), 0);
+        assert_says(ran.said, &[said]);
+    }
+    let settings = fs::read_to_string(home.path.join("Mön/project.godot")).unwrap();
+    assert_says(settings, &["config/name=\"Mön\"", PLUGIN]);
+    let before = files(&home.path);
+    assert_says(run(installer.command(&home).args(["setup", "--new"]), 1).said, &["not empty"]);
+    assert_eq!(files(&home.path), before);
 }
 
 #[test]

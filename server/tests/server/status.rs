@@ -2,7 +2,7 @@
 
 use godot_mcp_protocol::{Json, VERSION, json};
 
-use crate::support::{Client, Home, assert_says, body, write};
+use crate::support::{Client, Home, assert_says, body, failure, write};
 
 fn status_from(plugin_version: &str, mut answer: Json) -> Json {
     let home = Home::new();
@@ -54,4 +54,21 @@ fn with_no_editor_it_says_what_the_project_lacks() {
     assert_eq!(client.status()["problems"].as_array().unwrap().len(), 1);
     home.project("game");
     assert_says(&client.status()["problems"], &["not enabled"]);
+}
+
+#[test]
+fn a_call_that_an_old_addon_lacks_says_what_to_update() {
+    let home = Home::new();
+    let mut editor = home.editor("game");
+    editor.instance.plugin_version = "1.0.0".into();
+    let mut client = home.client();
+    let mut id = client.begin("undo", json!({}));
+    let mut connection = editor.accept();
+    for cure in ["Update the addon", "has the right addon already"] {
+        let call = connection.next();
+        connection.send(json!({"type": "tool_result", "id": call["id"], "error": "Unknown tool"}));
+        assert_says(&failure(&client.result(id))["version_mismatch"], &["1.0.0", cure]);
+        crate::setup::Installer::new().install(&home, &home.project("game"));
+        id = client.begin("undo", json!({}));
+    }
 }

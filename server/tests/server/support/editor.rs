@@ -80,9 +80,13 @@ impl Editor {
     }
 
     pub fn accept(&self) -> Connection {
+        self.accept_from("tester")
+    }
+
+    pub fn accept_from(&self, client: &str) -> Connection {
         let mut connection = self.upgrade();
         assert_eq!(connection.request, format!("GET /{} HTTP/1.1", self.instance.token));
-        connection.greet(&self.instance.plugin_version);
+        connection.greet(&self.instance.plugin_version, client);
         connection
     }
 
@@ -97,11 +101,11 @@ impl Editor {
 }
 
 impl Connection {
-    fn greet(&mut self, plugin_version: &str) {
+    fn greet(&mut self, plugin_version: &str, client: &str) {
         self.send(json!({
             "type": "ready", "godot_version": "4.6", "plugin_version": plugin_version, "plugin_id": "x",
         }));
-        assert_eq!(self.next(), json!({"type": "hello", "client": "tester"}));
+        assert_eq!(self.next(), json!({"type": "hello", "client": client}));
     }
 
     pub fn refuse_token(&mut self) {

@@ -5,11 +5,12 @@ mod editor;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::time::Duration;
 
 pub use client::{Client, body, failure};
 pub use editor::{Editor, TOKEN};
+use godot_mcp_protocol::Json;
 use tempfile::TempDir;
 
 pub const SERVER: &str = env!("CARGO_BIN_EXE_godot-mcp");
@@ -36,6 +37,7 @@ impl Home {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(&self.path).env("HOME", &self.path).env("USERPROFILE", &self.path);
+        command.env("XDG_CONFIG_HOME", self.path.join(".config"));
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().starts_with("GODOT_MCP_") {
                 command.env_remove(name);
@@ -71,4 +73,30 @@ pub fn assert_says(text: impl ToString, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "no '{part}' in {text}");
     }
+}
+
+/// What a command printed on stdout and on stderr.
+pub struct Ran {
+    pub out: String,
+    pub said: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn of(output: Output, code: i32) -> Self {
+        let [out, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        assert_eq!(output.status.code(), Some(code), "{out}{said}");
+        Self { out, said }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Json {
+        self.out.parse().unwrap()
+    }
+}
+
+/// Runs a command that must exit with `code`.
+#[track_caller]
+pub fn run(command: &mut Command, code: i32) -> Ran {
+    Ran::of(command.output().unwrap(), code)
 }

@@ -1,0 +1,76 @@
+//! Brings a project from nothing, or from files on disk, to an editor that takes calls.
+
+use godot_mcp_project::Project;
+use godot_mcp_protocol::catalog::editor::{GetEditorVersion, GetStatus};
+use godot_mcp_protocol::catalog::launch::LaunchEditor;
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::{Code, Error, Json, Result, json};
+
+use super::process::Launcher;
+use super::{Deadline, ask, engine};
+use crate::link::{self, Link};
+use crate::setup::plan;
+use crate::{project, status};
+
+pub async fn run(
+    wanted: &LaunchEditor,
+    project: &Project,
+    link: &Link,
+    deadline: &Deadline,
+) -> Result<Json> {
+    if !wanted.create {
+        project::check_exists(project).map_err(|error| {
+            let hint = format!("{} Or pass create.", error.hint.as_deref().unwrap_or_default());
+            error.hint(hint)
+        })?;
+    }
+    let mut launcher = Launcher::claim(project, deadline).await?;
+    let is_reused = link::editor_on(project).is_some();
+    if !is_reused {
+        launcher.resume(project)?;
+    }
+    if wanted.create && !launcher.is_starting() && project::exists(project) {
+        let message = format!("A project exists in {}.", project.root().display());
+        return Err(Error::new(Code::AlreadyExists, message).hint("Leave create out to open it."));
+    }
+    let mut reply = json!({"success": true}).with("reused", is_reused);
+    if !is_reused && !launcher.is_starting() {
+        let (godot, _) = engine::find(project).await?;
+        if wanted.create || status::install_problem(project)?.is_some() {
+            let notes = plan::install(project).and_then(|changes| changes.apply(project));
+            let notes = notes.map_err(|error| {
+                error.downcast().unwrap_or_else(|it| Error::new(Code::Failed, format!("{it:#}")))
+            })?;
+            let done = if wanted.create { "created" } else { "installed_addon" };
+            reply = reply.with(done, true).with("notes", notes);
+        }
+        let headless = wanted.headless.unwrap_or_else(|| !has_display());
+        launcher
+            .spawn(&godot, project, headless)
+            .map_err(|cause| Error::io(format!("start {}", godot.executable.display()), cause))?;
+    }
+
+    // The editor lets no call begin before its first scan and import are done.
+    while let Err(error) = ask::<GetEditorVersion>(link, json!({}), deadline).await {
+        let is_absent = matches!(error.code, Code::NoEditor | Code::Disconnected);
+        if error.code != Code::Timeout && !(is_absent && launcher.is_starting()) {
+            return Err(error);
+        }
+        launcher.check()?;
+        let paused = deadline.pause("get ready").await;
+        paused.map_err(|error| error.detail("log", launcher.log.to_string_lossy()))?;
+    }
+
+    let mut status = ask::<GetStatus>(link, json!({}), deadline).await?;
+    reply["pid"] = link::editor_on(project).and_then(|editor| editor.pid).into();
+    for key in ["project_path", "godot_version", "headless", "current_scene", "problems"] {
+        reply = reply.with(key, status[key].take());
+    }
+    let log = (!is_reused).then(|| launcher.log.to_string_lossy());
+    Ok(reply.with("version_mismatch", link.version_problem()).with("log", log))
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
