@@ -30,7 +30,7 @@ pub fn target_dir() -> Result<PathBuf> {
     Ok(metadata["target_directory"].as_str().context("Cargo named no target folder")?.into())
 }
 
-fn server_name() -> String {
+pub fn server_name() -> String {
     format!("godot-mcp{EXE_SUFFIX}")
 }
 

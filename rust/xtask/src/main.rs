@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod demo;
+mod dist;
 mod docs;
 mod godot;
 mod host;
@@ -45,8 +46,8 @@ enum Task {
         /// Only the tests whose name starts with this
         filter: Option<String>,
     },
-    /// Leave a release build in target/dist
-    Dist,
+    /// Leave a release build and its archive in target/dist
+    Dist(dist::Options),
     /// Write docs/tools.md from the tool catalog
     Docs,
     /// Print the path of the Godot that the other tasks use
@@ -60,7 +61,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Recall { demos } => recall::run(&demos),
         Task::Soak { filter } => test::soak(&filter.unwrap_or_default()),
-        Task::Dist => build::dist().map(|server| println!("{}", server.display())),
+        Task::Dist(options) => dist::run(&options),
         Task::Docs => docs::write(),
         Task::Godot => godot::find().map(|godot| println!("{}", godot.executable.display())),
     }
