@@ -127,6 +127,7 @@ fn imports_and_credits(sandbox: &Arc<Sandbox>) -> Result<()> {
     let t = &Stage::new(&editor, "imports");
     from_the_disk(t);
     bad_local_sources(t);
+    no_zip_entry_leaves_its_folder(t);
     assert!(server.asked().is_empty());
     from_the_libraries(t, &server);
     from_addresses(t, &server, &unlisted);
@@ -205,6 +206,34 @@ fn bad_local_sources(t: &Stage) {
     }
     t.refused("import_asset", local(t, "fake.png", "not an image"), "invalid_value");
     t.editor.check_output().unwrap();
+}
+
+/// Seeded names of every doubtful shape. The entries are buffers, which cost no import.
+fn no_zip_entry_leaves_its_folder(t: &Stage) {
+    const PARTS: [&str; 12] =
+        ["a", "b", "é c", "d", "..", ".", "", ".. ", " ..", "C:", ".git", "%2e%2e"];
+    let sandbox = t.editor.sandbox();
+    let buffers = || -> Vec<_> {
+        let all = walkdir::WalkDir::new(sandbox.project().parent().unwrap()).into_iter().flatten();
+        all.map(|entry| entry.into_path()).filter(|path| path.ends_with("entry.bin")).collect()
+    };
+    let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
+    for round in 0..40 {
+        let folders = (0..random.usize(1..4))
+            .map(|_| format!("{}{}", PARTS[random.usize(..12)], ["/", "\\"][random.usize(..2)]));
+        let name = folders.collect::<String>() + "entry.bin";
+        let mut args = local(t, "any.zip", zip_of(&[&name, "fine.svg"]));
+        args["destination"] = json!(format!("~/zips/{round}"));
+        let (before, folder) = (buffers(), sandbox.path(&t.expand(&format!("~/zips/{round}"))));
+        let outcome = t.client.call("import_asset", t.args(args));
+        let new: Vec<_> = buffers().into_iter().filter(|path| !before.contains(path)).collect();
+        assert!(new.iter().all(|path| path.starts_with(&folder)), "{name:?} gave {new:?}");
+        if let Err(error) = outcome {
+            assert!(error["code"] == "invalid_path" && !folder.exists(), "{name:?} gave {error}");
+        }
+        taken += new.len();
+    }
+    assert!((5..35).contains(&taken), "{taken} were taken");
 }
 
 fn from_the_libraries(t: &Stage, server: &StandIn) {

@@ -10,7 +10,7 @@ use crate::support::*;
 tests! {
     shared: an_overwritten_file_is_restored_as_one_step, discarded_edits_can_be_had_back,
         a_read_only_file_stays_and_permissions_survive;
-    alone: unsaved_edits_and_backups_outlive_a_crash;
+    alone: unsaved_edits_and_backups_outlive_a_crash, a_full_disk_leaves_the_old_file_whole;
 }
 
 fn newest(t: &Stage, path: &str) -> Json {
@@ -91,5 +91,37 @@ fn unsaved_edits_and_backups_outlive_a_crash(sandbox: &Arc<Sandbox>) -> Result<(
     assert_holds(sandbox.read("Main.tscn")?, "type=\"Timer\"");
     assert_eq!(sandbox.read("Main.tscn")?.lines().next(), header.as_deref());
     assert_holds(sandbox.read("Gone.tscn")?, "name=\"Gone\"");
+    editor.quit()
+}
+
+/// A limit on the size of the editor's files cuts a write short as a full disk does. Windows has none.
+fn a_full_disk_leaves_the_old_file_whole(blank: &Arc<Sandbox>) -> Result<()> {
+    if cfg!(windows) {
+        return Ok(());
+    }
+    let limited = blank.home().join("limited godot");
+    // Four megabytes, in blocks of 512 bytes.
+    std::fs::write(&limited, "#!/bin/sh\ntrap '' XFSZ\nulimit -f 8192\nexec \"$GODOT\" \"$@\"\n")?;
+    assert!(blank.command("chmod").arg("+x").arg(&limited).status()?.success());
+    let sandbox = Arc::new(Sandbox::at(blank.project())?.with_godot(limited));
+    let editor = Launch::headless().with_user().start(&sandbox)?;
+    let t = Stage::new(&editor, "full");
+    let huge = "x".repeat(5 << 20);
+    t.file("~/a.txt", "old");
+    t.ok("create_resource", json!({"resource_class": "Resource", "resource_path": "~/a.tres"}));
+    t.refused("write_file", json!({"path": "~/a.txt", "content": huge, "overwrite": true}), "io");
+    t.refused("write_file", json!({"path": "~/new/b.txt", "content": huge}), "io");
+    let renamed = json!({"resource_path": "~/a.tres", "properties": {"resource_name": huge}});
+    t.refused("edit_resource", renamed, "io");
+
+    let (files, old) = (t.saved_files(), t.read("~/main.tscn"));
+    t.set(".", "editor_description", json!(huge));
+    for args in [json!({}), json!({"scene_path": "~/copy.tscn"})] {
+        assert_has(&t.err("save_scene", args, "io"), json!({"open_dialog": null}));
+        assert!(t.read("~/main.tscn") == old && !t.exists("~/copy.tscn"));
+        t.gives("get_status", json!({}), json!({"unsaved": ["~/main.tscn"]}));
+    }
+    t.ok("undo", json!({}));
+    assert!(t.saved_files() == files, "no draft is left behind");
     editor.quit()
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use godot_mcp_e2e::Sandbox;
+use godot_mcp_e2e::process::is_running;
 
 use crate::support::*;
 
 tests! {
-    arena: every_kind_of_fault_is_found_at_its_line;
+    arena: every_kind_of_fault_is_found_at_its_line, files_are_judged_and_cancelling_ends_the_engine;
     alone: the_command_needs_no_editor_and_leaves_no_trace;
 }
 
@@ -35,7 +36,8 @@ script = ExtResource("1")
 /// File, contents, and each error's line with a part of its message.
 type Fault = (&'static str, &'static str, &'static [(u64, &'static str)]);
 
-const FAULTS: [Fault; 10] = [
+const FAULTS: [Fault; 11] = [
+    ("untyped.gdshader", "void fragment() {}\n", &[(1, "shader_type")]),
     (
         "lost.gdshader",
         "shader_type spatial;\n#include \"no.gdshaderinc\"\n",
@@ -84,6 +86,31 @@ fn every_kind_of_fault_is_found_at_its_line(game: &Game) {
         assert_eq!(lines, Vec::from_iter(expected.iter().map(|it| it.0)), "{name} in {reply}");
         expected.iter().for_each(|(_, part)| assert_holds(json!(found), part));
     }
+}
+
+fn files_are_judged_and_cancelling_ends_the_engine(game: &Game) {
+    game.sandbox.write("lone.gd", "extends Node\nfunc f():\n\t$Needed.free()\n").unwrap();
+    game.ok("create_scene", json!({"name": "Lone", "root_type": "Node", "path": "lone.tscn"}));
+    game.ok("attach_script", json!({"node_path": ".", "script_path": "lone.gd"}));
+    game.ok("save_scene", json!({}));
+    game.ok("add_node", json!({"parent_path": ".", "node_type": "Node", "node_name": "Needed"}));
+    let broken = json!({"ok": false, "errors": 1, "unsaved_and_unchecked": ["res://lone.tscn"]});
+    assert_has(&game.ok("check_project", json!({})), broken);
+
+    let mark = game.sandbox.home().join("pid");
+    let stall = format!(
+        "static func _static_init():\n\tif not Engine.is_editor_hint():\n\
+         \t\tFileAccess.open({}, FileAccess.WRITE).store_string(str(OS.get_process_id()))\n\
+         \t\tOS.delay_msec(200000)\n",
+        json!(mark)
+    );
+    game.sandbox.write("stall.gd", stall).unwrap();
+    let call = game.client.send("check_project", json!({}));
+    let told = || Ok(std::fs::read_to_string(&mark).ok().and_then(|pid| pid.parse().ok()));
+    let child = game.editor.wait_for("the engine to stall", told).unwrap();
+    assert!(is_running(child));
+    game.client.cancel(call);
+    game.editor.wait_for("the engine to end", || Ok((!is_running(child)).then_some(()))).unwrap();
 }
 
 fn the_command_needs_no_editor_and_leaves_no_trace(sandbox: &Arc<Sandbox>) -> anyhow::Result<()> {

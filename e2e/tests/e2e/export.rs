@@ -22,6 +22,7 @@ func _ready() -> void:
 /// One editor serves all of these, since each export starts another.
 fn presets_and_builds(t: &Stage) {
     presets_are_added_as_text(t);
+    the_export_dialog_keeps_them(t);
     missing_templates_say_how_to_get_them(t);
     let reply = a_build_leaves_the_project_and_the_editor_alone(t);
     cancelling_kills_the_child_and_keeps_the_last_build(t, &reply);
@@ -53,6 +54,22 @@ fn presets_are_added_as_text(t: &Stage) {
         json!({}),
         json!({"presets": [web, {"index": 1, "name": "Game"}]}),
     );
+}
+
+fn the_export_dialog_keeps_them(t: &Stage) {
+    // What any change in the dialog leads to: the editor writes out the presets that it knows.
+    let save = "await user.frames()\nvar editor = EditorInterface.get_base_control().get_parent()\n\
+                editor.find_children('*', 'EditorExport', false, false)[0].get_child(0).timeout.emit()";
+    let names = || column(&t.ok("list_export_presets", json!({}))["presets"], "name");
+    let (made, text) = (names(), t.read("export_presets.cfg"));
+    t.user(save);
+    assert_ne!(t.read("export_presets.cfg"), text);
+    assert_eq!(names(), made);
+    t.write_outside("export_presets.cfg", &text.replace("name=\"Game\"", "name=\"Other\""));
+    names();
+    t.user(save);
+    assert_eq!(names()[1], "Other");
+    t.file("export_presets.cfg", &text);
 }
 
 fn missing_templates_say_how_to_get_them(t: &Stage) {

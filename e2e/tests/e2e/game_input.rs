@@ -141,6 +141,7 @@ fn mapped_input_works_in_the_next_run(t: &Stage) {
         (args["operation"], args["action_name"]) = (operation.into(), "dash".into());
         args
     };
+    let settings = t.read("project.godot");
     t.edit(TOOL, on("add", json!({})));
     t.refused(TOOL, on("add", json!({})), "already_exists");
     t.edit(TOOL, on("add_key_binding", json!({"key": "Ctrl+D"})));
@@ -173,5 +174,5 @@ fn mapped_input_works_in_the_next_run(t: &Stage) {
         assert_eq!(t.eval("Input.is_action_pressed('dash')"), is_bound, "{cue}");
     }
     t.edit(TOOL, on("remove", json!({})));
-    assert_lacks(t.read("project.godot"), "dash");
+    assert_eq!(t.read("project.godot"), settings);
 }

@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     shared: several_steps_across_scenes_and_files, the_users_step_is_never_undone,
         another_clients_step_is_theirs_until_it_leaves, a_file_changed_since_is_kept,
-        a_snippets_step_is_the_callers;
+        a_snippets_step_is_the_callers, undo_goes_on_past_a_save;
     windowed: interleaves_with_the_keyboard;
 }
 
@@ -85,4 +85,21 @@ fn interleaves_with_the_keyboard(t: &Stage) {
     t.ok("redo", json!({}));
     ctrl_shift_z();
     assert_eq!(t.saved(), full);
+}
+
+fn undo_goes_on_past_a_save(t: &Stage) {
+    t.scene("Level", "~/level.tscn");
+    t.add("A", "Node");
+    t.ok("save_scene", json!({}));
+    let undone = json!({"undone": ["MCP: Add Node", "MCP: Create Scene"]});
+    t.gives("undo", json!({"steps": 2}), undone);
+    assert!(!t.exists("~/level.tscn"));
+
+    t.ok("redo", json!({}));
+    let empty = t.read("~/level.tscn");
+    t.open("~/level.tscn");
+    t.user("user.edit('.', 'z_index', 3)");
+    t.open("~/main.tscn");
+    t.err("undo", json!({}), "conflict");
+    assert_eq!(t.read("~/level.tscn"), empty, "the user's edit is neither saved nor dropped");
 }

@@ -86,9 +86,10 @@ fn materials_take_uniforms(t: &Stage) {
         t.edit("assign_material", args);
         assert_has(
             &t.edit("set_shader_param", param(node, "amount", json!([0.5]))),
-            json!({"new_value": "0.5"}),
+            json!({"new_value": 0.5}),
         );
-        t.edit("set_shader_param", param(node, "tint", json!([0, 1, 0, 1])));
+        let tinted = t.edit("set_shader_param", param(node, "tint", json!([0, 1, 0, 1])));
+        assert_has(&tinted, json!({"new_value": {"r": 0, "g": 1, "b": 0, "a": 1}}));
         assert_holds(
             t.refused("set_shader_param", param(node, "tin", json!(1)), "property_not_found"),
             "'tint'",
@@ -104,7 +105,7 @@ fn materials_take_uniforms(t: &Stage) {
     let info = t.ok("get_shader_info", json!({"node_path": "Own"}));
     assert_has(
         &info,
-        json!({"shader_path": "~/tint.gdshader", "shader_type": "canvas_item", "param_values": {"amount": "0.5"}}),
+        json!({"shader_path": "~/tint.gdshader", "shader_type": "canvas_item", "param_values": {"amount": 0.5, "tint": {"r": 0, "g": 1}}}),
     );
     assert_holds(&info["code"], "// more");
 

@@ -1,10 +1,12 @@
 //! Tile sets, and painting with them.
 
+use std::collections::BTreeMap;
+
 use crate::support::*;
 
 tests! {
     shared: a_tile_set_is_made_from_an_image, paints_a_layer, paints_the_older_tile_map,
-        terrain_picks_its_edges, painted_tiles_collide;
+        terrain_picks_its_edges, painted_tiles_collide, any_text_map_paints_what_it_shows;
 }
 
 /// Four cells of 16 pixels, of which the last is blank.
@@ -211,4 +213,45 @@ fn painted_tiles_collide(t: &Stage) {
     add_faller(t, FALLER);
     t.ok("play_scene", json!({}));
     assert_holds(t.logged("landed at"), "landed at 44");
+}
+
+/// Seeded ragged maps, one over another, beside a model of the cells.
+fn any_text_map_paints_what_it_shows(t: &Stage) {
+    const TILES: [char; 3] = ['#', 'é', '水'];
+    add_map(t, "TileMapLayer", json!([]));
+    let legend = json!({"#": [0, 0], "é": {"atlas_coords": [1, 0]}, "水": [2, 0], "-": null});
+    let (mut random, mut model) = (fastrand::Rng::with_seed(1), BTreeMap::new());
+    for _ in 0..60 {
+        let (left, top) = (random.i64(-4..4), random.i64(-4..4));
+        let (mut rows, mut filled, mut erased) = (Vec::new(), 0, 0);
+        for y in top..top + random.i64(1..6) {
+            let row: String = (0..random.u8(..7))
+                .filter_map(|_| random.choice(['#', 'é', '水', '.', '-', ' ']))
+                .collect();
+            for (x, symbol) in (left..).zip(row.chars()).filter(|(_, symbol)| *symbol != ' ') {
+                match TILES.iter().position(|tile| *tile == symbol) {
+                    Some(tile) => {
+                        model.insert((x, y), json!([tile, 0]));
+                        filled += 1;
+                    }
+                    None => erased += usize::from(model.remove(&(x, y)).is_some()),
+                }
+            }
+            rows.push(row + if random.bool() { "\r" } else { "" });
+        }
+        let args = on_map(json!({"from_coords": [left, top], "map": rows, "legend": legend}));
+        let counts =
+            json!({"cells_filled": filled, "cells_erased": (erased > 0).then_some(erased)});
+        t.gives("fill_tiles", args, counts);
+
+        let area = json!({"map": true, "from_coords": [-4, -4], "to_coords": [10, 10]});
+        let (info, mut shown) = (t.ok("get_tilemap_info", on_map(area)), BTreeMap::new());
+        for (y, row) in (-4..).zip(info["map"].as_array().unwrap()) {
+            for (x, symbol) in (-4..).zip(row.as_str().unwrap().chars()).filter(|(_, s)| *s != '.')
+            {
+                shown.insert((x, y), info["legend"][symbol.to_string()]["atlas_coords"].clone());
+            }
+        }
+        assert_eq!(shown, model, "after {rows:?} at {left}, {top}");
+    }
 }

@@ -81,9 +81,24 @@ impl<'a> Config<'a> {
         self.spliced(at..at, &if at_line_start { addition } else { format!("\n{addition}") })
     }
 
-    /// The whole text without `key`.
+    /// The whole text without `key`, and without its section if that leaves nothing in it.
     pub fn without(&self, section: &str, key: &str) -> String {
-        self.spliced(self.get(section, key).map_or(0..0, |entry| entry.lines.clone()), "")
+        let Some(Entry { lines, .. }) = self.get(section, key) else { return self.text.into() };
+        let starts = || self.sections.iter().map(|(_, header)| header.start);
+        let end = starts().find(|start| *start >= lines.end).unwrap_or(self.text.len());
+        let header = self.sections.iter().rfind(|(_, header)| header.end <= lines.start);
+        let is_blank = |span: Range<usize>| self.text[span].trim().is_empty();
+        let emptied = header.map(|(_, header)| header).filter(|header| {
+            let has_comment = self.text[header.start..header.end].contains(';');
+            !has_comment && is_blank(header.end..lines.start) && is_blank(lines.end..end)
+        });
+        let Some(header) = emptied else { return self.spliced(lines.clone(), "") };
+        // The last section goes with the blank line above it, any other with the one below.
+        let above = &self.text[..header.start];
+        let gap = ["\r\n", "\n"].into_iter().find(|gap| {
+            end == self.text.len() && above.strip_suffix(gap).is_some_and(|it| it.ends_with('\n'))
+        });
+        self.spliced(header.start - gap.map_or(0, str::len)..end, "")
     }
 
     fn spliced(&self, span: Range<usize>, text: &str) -> String {
@@ -134,7 +149,14 @@ mod tests {
                 config.with("gui", "c", "3"),
                 expect("\n\n[input]\n", "\n\n[gui]\n\nc=3\n\n[input]\n")
             );
-            assert!(config.without("input", "move up").ends_with(&styled("[input]\n\n")));
+            assert!(config.without("input", "move up").ends_with(&styled("; why\n")));
+        }
+    }
+
+    #[test]
+    fn a_section_stays_for_a_comment_or_another_key() {
+        for kept in ["[a] ; why\n", "[a]\n; why\n", "[a]\nc=2\n"] {
+            assert_eq!(Config::parse(&format!("{kept}b=1\n")).unwrap().without("a", "b"), kept);
         }
     }
 
@@ -145,6 +167,13 @@ mod tests {
         fn any_key_reads_back(section in "[a-z]{1,5}", key in "[ -~é\n]{1,12}") {
             let text = Config::parse(SAMPLE).unwrap().with(&section, &key, "[1, 2]");
             prop_assert_eq!(Config::parse(&text).unwrap().get(&section, &key).unwrap().value, "[1, 2]");
+        }
+
+        #[test]
+        fn removing_a_new_key_gives_the_old_bytes(section in "[a-z]{1,5}", is_crlf: bool) {
+            let old = SAMPLE.replace('\n', if is_crlf { "\r\n" } else { "\n" });
+            let new = Config::parse(&old).unwrap().with(&section, "k", "1");
+            prop_assert_eq!(Config::parse(&new).unwrap().without(&section, "k"), old);
         }
 
         #[test]

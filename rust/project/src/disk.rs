@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
+use tempfile::NamedTempFile;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -19,16 +20,47 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 /// Replaces or creates a file in one step, keeping its permissions and any link to it.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     check_writable(path)?;
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = followed(path);
+    draft(&path, bytes)?.persist(&path)?;
+    Ok(())
+}
+
+fn followed(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// A hidden file beside `path`, ready to take its place.
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     // Through `File::create`, since a temporary file is otherwise private to its owner.
     let mut file = tempfile::Builder::new()
         .make_in(path.parent().unwrap_or(Path::new(".")), |name| fs::File::create_new(name))?;
-    file.write_all(bytes)?;
-    if let Ok(old) = fs::metadata(&path) {
+    file.as_file_mut().write_all(bytes)?;
+    if let Ok(old) = fs::metadata(path) {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.persist(&path)?;
-    Ok(())
+    Ok(file)
+}
+
+/// Runs `save`, in which the engine writes `path`. When room runs out, the engine puts a cut-off
+/// file in the old one's place and mostly says nothing. So if there is no room for a longer file
+/// afterwards, the old one comes back, from a copy that has kept its space.
+pub fn guard_against_no_room<T>(path: &Path, save: impl FnOnce() -> T) -> io::Result<T> {
+    const BLOCK: [u8; 8192] = [0; 8192];
+    let path = followed(path);
+    let spare = read(&path)?.map(|old| draft(&path, &old)).transpose()?;
+    let mut probe = draft(&path, &[])?;
+    let saved = save();
+    let length = fs::metadata(&path).map_or(0, |file| file.len());
+    let probe = probe.as_file_mut();
+    if let Err(no_room) = probe.seek(SeekFrom::Start(length)).and_then(|_| probe.write_all(&BLOCK))
+    {
+        match spare {
+            Some(spare) => drop(spare.persist(&path)?),
+            None => drop(fs::remove_file(&path)),
+        }
+        return Err(no_room);
+    }
+    Ok(saved)
 }
 
 /// As [`write`], and the file's time changes by a second at least: back, or else forward.

@@ -1,6 +1,8 @@
 //! A Godot project as files on disk. Links to no engine, so its tests take milliseconds.
 
+pub mod address;
 pub mod backups;
+pub mod child;
 pub mod config;
 pub mod credits;
 pub mod disk;
@@ -11,6 +13,7 @@ pub mod index;
 mod paths;
 pub mod refactor;
 pub mod search;
+pub mod shader;
 pub mod span;
 pub mod testing;
 pub mod text;

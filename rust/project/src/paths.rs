@@ -2,17 +2,27 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use godot_mcp_protocol::{Code, Error, Json, Result, nearest};
 
 use crate::index::EditorView;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
     pub(crate) editor: Arc<EditorView>,
+    /// The call that this copy works for, if it can be cancelled.
+    call: Option<Weak<()>>,
 }
+
+impl PartialEq for Project {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root
+    }
+}
+
+impl Eq for Project {}
 
 /// A normalised `res://` path, with its place on disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,12 +36,25 @@ impl Project {
 
     /// `root` is the absolute path of the folder that holds `project.godot`.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), editor: Arc::default() }
+        Self { root: root.into(), editor: Arc::default(), call: None }
     }
 
     /// The project as an editor has it, with what is not in its text files.
     pub fn seen_by(&self, editor: EditorView) -> Self {
-        Self { root: self.root.clone(), editor: Arc::new(editor) }
+        Self { editor: Arc::new(editor), ..self.clone() }
+    }
+
+    /// A copy whose child engines end when the second value is dropped.
+    pub fn cancellable(&self) -> (Self, Arc<()>) {
+        let wanted = Arc::new(());
+        (Self { call: Some(Arc::downgrade(&wanted)), ..self.clone() }, wanted)
+    }
+
+    pub(crate) fn check_wanted(&self) -> Result<()> {
+        match self.call.as_ref().map(Weak::strong_count) {
+            Some(0) => Err(Error::new(Code::Cancelled, "The call was cancelled.")),
+            _ => Ok(()),
+        }
     }
 
     /// The project that the absolute path `place` lies in.

@@ -26,6 +26,8 @@ pub enum Code {
     NotEditable,
     /// Going on would overwrite somebody's work.
     Conflict,
+    /// The user has paused calls, or allows only reading.
+    NotAllowed,
     CompileError,
     ScriptError,
     NoDisplay,

@@ -16,6 +16,10 @@ pub enum Request {
     Hello {
         client: String,
     },
+    /// Where the server's program is, for the configuration that the dock copies.
+    Server {
+        executable: String,
+    },
     ToolCall(ToolCall),
     /// A call that has not begun never runs; one that has is rolled back.
     Cancel {

@@ -3,7 +3,7 @@
 use super::*;
 
 tests! {
-    shared: builds_a_clip_key_by_key, takes_whole_tracks_of_every_type, refuses_what_would_not_play,
+    shared: autoplay_must_name_a_clip, builds_a_clip_key_by_key, takes_whole_tracks_of_every_type, refuses_what_would_not_play,
         changes_a_library_file, copies_the_library_of_an_instance, undo_keeps_blend_times,
         an_imported_model_can_be_built_on;
 }
@@ -212,4 +212,17 @@ fn an_imported_model_can_be_built_on(t: &Stage) {
         t.gives("get_animation_info", clip(json!({"node_path": player})), expected);
     }
     assert_near(&t.ok("get_bounds", json!({"node_path": "GridMap"}))["end"]["x"], 5.5, 0.01);
+}
+
+fn autoplay_must_name_a_clip(t: &Stage) {
+    t.add("Player", "AnimationPlayer");
+    t.ok("create_animation", json!({"node_path": "Player", "animation_name": "default"}));
+    t.add("Sprite", "AnimatedSprite2D");
+    t.set("Sprite", "sprite_frames", json!({"class": "SpriteFrames"}));
+    for node in ["Player", "Sprite"] {
+        assert_holds(&t.set(node, "autoplay", json!("wlak"))["warnings"], "autoplays 'wlak'");
+        for name in ["default", ""] {
+            assert_has(&t.set(node, "autoplay", json!(name)), json!({"warnings": null}));
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
+use godot_mcp_project::address::unescaped;
 use godot_mcp_protocol::{Code, Error, Json, Result};
 
 use super::{Bundle, check_kind, file_name, too_large};
@@ -43,7 +44,7 @@ pub fn needs(bundle: &Bundle) -> Vec<String> {
         ["buffers", "images"].into_iter().filter_map(|list| model[list].as_array()).flatten();
     let uris =
         parts.filter_map(|part| part["uri"].as_str()).filter(|uri| !uri.starts_with("data:"));
-    let names: std::collections::BTreeSet<String> = uris.map(super::web::unescaped).collect();
+    let names: std::collections::BTreeSet<String> = uris.map(unescaped).collect();
     names.into_iter().collect()
 }
 

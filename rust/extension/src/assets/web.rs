@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use godot::classes::HttpClient;
 use godot::classes::http_client::{Method, Status};
 use godot::prelude::*;
+use godot_mcp_project::address::Url;
 use godot_mcp_protocol::{Code, Error, Json, Result, VERSION};
-use tokio_tungstenite::tungstenite::http::Uri;
 
 use super::too_large;
 use crate::dispatch::frames_until;
@@ -19,36 +19,12 @@ const SILENCE: Duration = Duration::from_secs(30);
 const LISTING_BYTES: usize = 32 << 20;
 
 /// An address at an origin that the user allows.
-pub struct Address {
-    /// Scheme and host, as the engine takes them.
-    host: String,
-    port: u16,
-    target: String,
-}
+pub struct Address(Url);
 
 impl Address {
-    fn parse(url: &str) -> Option<Self> {
-        let uri: Uri = url.trim().replace(' ', "%20").parse().ok()?;
-        let scheme = uri.scheme_str()?.to_lowercase();
-        let usual_port =
-            [("https", 443), ("http", 80)].into_iter().find(|usual| usual.0 == scheme)?.1;
-        let authority = uri.authority().filter(|authority| !authority.as_str().contains('@'))?;
-        Some(Self {
-            host: format!("{scheme}://{}", authority.host().to_lowercase()),
-            port: authority.port_u16().unwrap_or(usual_port),
-            target: uri.path_and_query().map_or("/".into(), ToString::to_string),
-        })
-    }
-
     pub fn allowed(url: &str) -> Result<Self> {
         let origins = std::env::var(ORIGINS_VARIABLE).unwrap_or_else(|_| ORIGINS.into());
-        let is_listed = |address: &Self| {
-            origins
-                .split(',')
-                .filter_map(Self::parse)
-                .any(|origin| (&origin.host, origin.port) == (&address.host, address.port))
-        };
-        Self::parse(url).filter(is_listed).ok_or_else(|| {
+        Url::parse(url).filter(|url| url.is_among(&origins)).map(Self).ok_or_else(|| {
             Error::new(Code::InvalidPath, format!("'{url:.200}' is not at an allowed origin."))
                 .hint(format!("Allowed: {origins}. The user can download it, or set {ORIGINS_VARIABLE} for the editor."))
         })
@@ -56,17 +32,13 @@ impl Address {
 
     /// The end of the path, or of a query such as `?file=a.zip`.
     pub fn file_name(&self) -> String {
-        let (path, query) = self.target.split_once('?').unwrap_or((&self.target, ""));
-        let mut names = [path, query].map(|part| {
-            let decoded = unescaped(part);
-            decoded.rsplit(['/', '\\', '=']).next().unwrap_or_default().to_owned()
-        });
+        let mut names = self.0.file_names();
         let chosen = names.iter().position(|name| super::check_kind(name).is_ok());
         std::mem::take(&mut names[chosen.unwrap_or(0)])
     }
 
     fn failed(&self, cause: impl std::fmt::Display) -> Error {
-        Error::io(format!("fetch {}{:.200}", self.host, self.target), cause)
+        Error::io(format!("fetch {}{:.200}", self.0.host, self.0.target), cause)
             .hint("Check the address and the connection.")
     }
 
@@ -89,10 +61,10 @@ impl Address {
     async fn open(&self) -> Result<Gd<HttpClient>> {
         let mut client = HttpClient::new_gd();
         client.set_read_chunk_size(1 << 20);
-        client.connect_to_host_ex(&self.host).port(self.port.into()).done();
+        client.connect_to_host_ex(&self.0.host).port(self.0.port.into()).done();
         self.wait(&mut client, &[Status::RESOLVING, Status::CONNECTING]).await?;
         let agent = GString::from(&format!("User-Agent: godot-mcp/{VERSION}"));
-        client.request(Method::GET, &self.target, &[agent].into());
+        client.request(Method::GET, &self.0.target, &[agent].into());
         self.wait(&mut client, &[Status::REQUESTING]).await.map(|()| client)
     }
 
@@ -141,7 +113,7 @@ pub async fn get(url: &str, most: usize) -> Result<Vec<u8>> {
         ) {
             (200, _) => return address.body(client, most).await,
             (300..400, Some(target)) if target.starts_with('/') && !target.starts_with("//") => {
-                Address { target, ..address }
+                Address(Url { target, ..address.0 })
             }
             (300..400, Some(url)) => {
                 Address::allowed(&url).map_err(|error| error.within("A redirect"))?
@@ -155,9 +127,4 @@ pub async fn get(url: &str, most: usize) -> Result<Vec<u8>> {
 pub async fn get_json(url: &str) -> Result<Json> {
     serde_json::from_slice(&get(url, LISTING_BYTES).await?)
         .map_err(|cause| Error::io(format!("understand {url:.200}"), cause))
-}
-
-/// A path with its `%20` and the like decoded. A plus sign stays one.
-pub fn unescaped(path: &str) -> String {
-    GString::from(&path.replace('+', "%2B")).uri_decode().to_string()
 }

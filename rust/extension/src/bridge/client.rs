@@ -82,7 +82,7 @@ pub(super) async fn serve(socket: &mut Socket, shared: &Shared) {
                 Ok(Request::Cancel { id }) => lane.cancel(id),
                 Ok(Request::Hello { client: name }) => drop(client.name.set(format!("{name:.80}"))),
                 Ok(Request::Ping) => drop(outbox.send(encode(&Notice::Pong))),
-                Ok(Request::Pong) | Err(_) => {}
+                Ok(Request::Pong | Request::Server { .. }) | Err(_) => {}
             }
         }
     };

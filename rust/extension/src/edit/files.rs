@@ -181,9 +181,12 @@ impl Edit {
         let flags =
             if is_from_cache { SaverFlags::REPLACE_SUBRESOURCE_PATHS } else { SaverFlags::NONE };
         self.change_file(path, true, is_from_cache, || {
-            let (status, problems) = log::capture(|| {
+            let save = || {
                 ResourceSaver::singleton().save_ex(resource).path(path.as_str()).flags(flags).done()
-            });
+            };
+            let (status, problems) =
+                disk::guard_against_no_room(path.absolute(), || log::capture(save))
+                    .map_err(|cause| cannot_write(path, cause))?;
             if status == godot::global::Error::OK {
                 Ok(())
             } else {

@@ -45,6 +45,8 @@ const TABLE: &[(&[&str], Fault, &str)] = &[
     (&["PathFollow2D"], ParentIsNo("Path2D"), "works only directly under a Path2D."),
     (&["PathFollow3D"], ParentIsNo("Path3D"), "works only directly under a Path3D."),
     (&["AnimationPlayer"], Naming(overrun_clip), "has keys past the end of '{}', which never play. Call create_animation with extend and a length."),
+    (&["AnimationPlayer"], Naming(missing_autoplay), "autoplays '{}', which it lacks. Set autoplay to one that it has, or call create_animation."),
+    (&["AnimatedSprite2D", "AnimatedSprite3D"], Naming(missing_autoplay), "autoplays '{}', which it lacks. Set autoplay to one that it has, or call edit_sprite_frames."),
     (&["AnimationTree"], Unset("active"), "is inactive. Call set_active_state with active=true once it is built."),
     (&["AnimationTree"], When(has_no_clips), "has no animations. Set its anim_player."),
     (&["AnimationTree"], Naming(missing_clip), "plays '{}', which its player lacks. Call create_animation."),
@@ -87,6 +89,18 @@ fn overrun_clip(player: &Gd<Node>) -> Option<String> {
     let names = player.get_animation_list();
     let mut names = names.as_slice().iter().map(GString::to_string);
     names.find(|name| player.get_animation(name).is_some_and(overruns))
+}
+
+fn missing_autoplay(node: &Gd<Node>) -> Option<String> {
+    let name = node.get("autoplay");
+    let mut clips: Gd<Object> = if node.is_class("AnimationPlayer") {
+        node.clone().upcast()
+    } else {
+        held(node, "sprite_frames")?
+    };
+    let is_missing =
+        name.booleanize() && !clips.call("has_animation", std::slice::from_ref(&name)).booleanize();
+    is_missing.then(|| name.to_string())
 }
 
 /// What holds a tree's clips: its player, or else the tree itself.

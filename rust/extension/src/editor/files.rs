@@ -14,6 +14,8 @@ use super::{interface, quirks, resources, scripts, settings, shaders, tabs};
 use crate::dispatch::{frames_until, next_frame};
 use crate::engine::project;
 
+pub const EXPORT_PRESETS: &str = "export_presets.cfg";
+
 thread_local! {
     /// Gathered, since each import shows a progress dialog and costs frames.
     static TO_IMPORT: RefCell<BTreeSet<ResPath>> = RefCell::default();
@@ -36,7 +38,8 @@ pub async fn rescan() {
 pub fn check_unclaimed(path: &ResPath) -> Result<()> {
     let conflict = |what: &str, hint: &str| {
         Err(Error::new(Code::Conflict, format!("{path} has unsaved {what} in the editor."))
-            .hint(hint))
+            .hint(hint)
+            .detail("file", path.as_str()))
     };
     if scripts::unsaved().iter().any(|script| script == path.as_str())
         || shaders::has_unsaved_typing(path)
@@ -56,6 +59,9 @@ pub fn check_unclaimed(path: &ResPath) -> Result<()> {
 pub fn refresh(path: &ResPath) {
     if path.relative() == Project::FILE {
         return settings::adopt_own_write();
+    }
+    if path.relative() == EXPORT_PRESETS {
+        quirks::reload_export_presets();
     }
     if path.has_extension(&["gd"]) {
         return scripts::refresh(path);

@@ -156,10 +156,7 @@ fn host() -> Option<Rc<Host>> {
 
 /// The title of a dialog that waits for the user, and keeps them from the rest of the editor.
 pub fn open_dialog() -> Option<String> {
-    let root = engine::root();
-    root.get_last_exclusive_window()
-        .filter(|top| *top != root)
-        .map(|dialog| dialog.get_title().to_string())
+    quirks::top_dialog().map(|dialog| dialog.get_title().to_string())
 }
 
 /// Takes in what the engine's other threads have logged.

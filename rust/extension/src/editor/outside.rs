@@ -83,6 +83,10 @@ pub async fn take_in() {
         if path.has_extension(tabs::EXTENSIONS) && tabs::find(path.as_str()).is_none() {
             leave_last_second(path);
         }
+        // With a dialog open, the change may be the Export dialog's own, with more to come.
+        if path.relative() == files::EXPORT_PRESETS && super::open_dialog().is_none() {
+            super::quirks::reload_export_presets();
+        }
         note_known(path);
     }
     changed.retain(|path| {

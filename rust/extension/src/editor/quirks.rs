@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use filetime::FileTime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{
-    CodeEdit, Control, EditorFileSystem, GDScript, InputMap, PopupMenu, ProjectSettings, Script,
-    TabBar,
+    ClassDb, CodeEdit, Control, EditorFileSystem, GDScript, InputMap, PopupMenu, ProjectSettings,
+    Script, TabBar, Window,
 };
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
@@ -51,6 +51,11 @@ pub fn is_showing_progress() -> bool {
     // It moves to whichever window is on top.
     let find = || descendants(&engine::root().upcast(), "ProgressDialog").front();
     remembered::<Control>(&DIALOG, find).is_some_and(|dialog| dialog.is_visible())
+}
+
+pub fn top_dialog() -> Option<Gd<Window>> {
+    let root = engine::root();
+    root.get_last_exclusive_window().filter(|top| *top != root)
 }
 
 /// Whether each open scene has unsaved edits, in the order of `get_open_scene_roots`.
@@ -291,4 +296,15 @@ impl Drop for Vacated {
         // Only another path takes a script out of the engine's cache.
         self.0.take_over_path(Self::ASIDE);
     }
+}
+
+/// The editor reads its export presets at start, and later saves its own list over the file. It
+/// reads them again when a platform comes or goes.
+pub fn reload_export_presets() {
+    let mut plugin = godot::classes::EditorPlugin::new_alloc();
+    let platform = ClassDb::singleton().instantiate("EditorExportPlatformExtension");
+    for method in ["add_export_platform", "remove_export_platform"] {
+        plugin.call(method, std::slice::from_ref(&platform));
+    }
+    plugin.free();
 }

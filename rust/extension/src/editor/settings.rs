@@ -95,7 +95,7 @@ pub fn adopt_own_write() {
     // comments and reorders, and then put our text back under that save's time.
     let path = file().absolute().to_owned();
     let restore = |ours: Vec<u8>| {
-        ProjectSettings::singleton().save();
+        disk::guard_against_no_room(&path, || ProjectSettings::singleton().save())?;
         let saved = std::fs::metadata(&path)?.modified()?;
         disk::write(&path, &ours)?;
         std::fs::File::options().write(true).open(&path)?.set_modified(saved)

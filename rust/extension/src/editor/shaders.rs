@@ -2,8 +2,9 @@
 
 use godot::classes::{CodeEdit, ResourceLoader, Shader};
 use godot::prelude::*;
-use godot_mcp_project::ResPath;
+pub use godot_mcp_project::shader::{TYPES, declared_type};
 use godot_mcp_project::text::TextFile;
+use godot_mcp_project::{ResPath, shader};
 use godot_mcp_protocol::log::Kind;
 
 use super::scripts::{self, Diagnostic};
@@ -12,8 +13,6 @@ use crate::log;
 use crate::value::Property;
 
 pub const EXTENSIONS: &[&str] = &["gdshader", "gdshaderinc"];
-/// In the order of the engine's `Shader.Mode`.
-pub const TYPES: [&str; 5] = ["spatial", "canvas_item", "particles", "sky", "fog"];
 
 pub struct Verdict {
     pub uniforms: Vec<Property>,
@@ -25,29 +24,9 @@ pub fn type_of(shader: &Gd<Shader>) -> &'static str {
     TYPES.get(shader.get_mode().ord() as usize).unwrap_or(&"unknown")
 }
 
-/// The word after `shader_type`, outside comments.
-pub fn declared_type(code: &str) -> Option<String> {
-    let (mut rest, mut plain) = (code, String::new());
-    while let Some((before, after)) = rest.split_once('/') {
-        plain.extend([before, " "]);
-        let past = |end| after[1..].split_once(end).map_or("", |(_, rest)| rest);
-        rest = match after.bytes().next() {
-            Some(b'/') => past("\n"),
-            Some(b'*') => past("*/"),
-            _ => after,
-        };
-    }
-    plain.push_str(rest);
-    let words =
-        plain.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    words.skip_while(|word| *word != "shader_type").nth(1).map(String::from)
-}
-
 /// Compiles `code` as if it were the file at `path`, which relative includes start from.
 pub fn compile(code: &str, path: &str) -> Verdict {
-    // The renderers pass over such code in silence.
-    if !declared_type(code).is_some_and(|declared| TYPES.contains(&&*declared)) {
-        let message = format!("Expected 'shader_type' first, with one of: {}.", TYPES.join(", "));
+    if let Some(message) = shader::type_fault(code) {
         return Verdict {
             uniforms: Vec::new(),
             error: Some(Diagnostic { file: None, line: 1, message }),
@@ -65,14 +44,7 @@ pub fn compile(code: &str, path: &str) -> Verdict {
     let error = problems.into_iter().next().map(|problem| Diagnostic {
         file: Some(problem.file).filter(|file| file.starts_with("res://") && file != path),
         line: if problem.kind == Kind::Shader { problem.line } else { 1 },
-        // The engine drops the preprocessor's own error, and then trips over the first directive.
-        message: match problem.message.contains("#35") {
-            true => {
-                "This or a later # directive failed. Check each #include path, #define and #if."
-                    .into()
-            }
-            false => problem.message,
-        },
+        message: shader::explained(&problem.message).into(),
     });
     Verdict {
         uniforms: uniforms.iter_shared().map(|entry| Property::new(&entry.to())).collect(),

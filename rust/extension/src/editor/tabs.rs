@@ -227,7 +227,7 @@ pub async fn reload(file: &ResPath) -> Result<Scene> {
 pub fn check_savable(scene: &Scene, to: &ResPath) -> Result<()> {
     disk::check_writable(to.absolute())
         .map_err(|cause| Error::io(format!("save {to}"), cause).hint("Make it writable."))?;
-    // The engine would put a cut-off file in the old one's place.
+    // The engine saves edited resources and scripts along with the scene, and would cut them off.
     const SPARE_BYTES: u64 = 1024 * 1024;
     let needed = SPARE_BYTES + 2 * to.absolute().metadata().map_or(0, |file| file.len());
     if DirAccess::open("res://").is_some_and(|folder| folder.get_space_left() < needed) {
@@ -265,16 +265,36 @@ pub async fn save(path: &str, to: &ResPath) -> Result<()> {
     let permissions = to.absolute().metadata().map(|file| file.permissions());
     // The mark going away is the only sign of success.
     interface().mark_scene_as_unsaved();
-    let ((), problems) =
-        log::capture(|| interface().save_scene_as_ex(to.as_str()).with_preview(false).done());
-    if is_unsaved(&Scene::new(scene.root).path) {
-        return Err(Error::io(format!("save {to}"), log::reason(&problems))
-            .hint("The edits are still in the editor."));
-    }
+    let dialog = quirks::top_dialog();
+    let write =
+        || log::capture(|| interface().save_scene_as_ex(to.as_str()).with_preview(false).done());
+    let problems = match disk::guard_against_no_room(to.absolute(), write) {
+        Ok(((), problems)) if is_unsaved(&Scene::new(scene.root.clone()).path) => {
+            Err(log::reason(&problems))
+        }
+        Ok(((), problems)) => Ok(problems),
+        Err(no_room) => Err(no_room.to_string()),
+    };
+    let problems = problems.map_err(|cause| {
+        quirks::top_dialog().filter(|top| Some(top) != dialog.as_ref()).map(|mut top| top.hide());
+        still_unsaved(scene);
+        Error::io(format!("save {to}"), cause).hint("The edits are still in the editor.")
+    })?;
     // The engine saves through a new file, which has the default ones.
     let _ = permissions.and_then(|old| std::fs::set_permissions(to.absolute(), old));
     problems.into_iter().for_each(log::report);
     Ok(())
+}
+
+/// Takes back what the editor assumed of a save that failed.
+fn still_unsaved(Scene { mut root, path }: Scene) {
+    if root.get_scene_file_path() != &*path {
+        root.set_scene_file_path(&*path);
+        quirks::take_path_from_root(&root);
+    }
+    interface().mark_scene_as_unsaved();
+    note_source(&path, None);
+    backups::note_edited(&path);
 }
 
 /// The editor renews instances of a scene when its file's time differs, in whole seconds. So a

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use godot::classes::Os;
 use godot::prelude::*;
+use godot_mcp_project::child::Tail;
 use godot_mcp_project::disk;
 use godot_mcp_protocol::catalog::export::ExportProject;
 use godot_mcp_protocol::reply::Reply;
@@ -19,7 +20,7 @@ use super::presets::{Preset, check_artifact_name, check_name, how_to_get_templat
 use super::project::MAIN_SCENE;
 use super::scene::save_all;
 use super::{EditorTool, off_main_thread};
-use crate::child::{Child, Tail};
+use crate::child;
 use crate::dispatch::Hold;
 use crate::editor::Cx;
 use crate::engine::{project, setting_text};
@@ -59,9 +60,8 @@ impl EditorTool for ExportProject {
             .args([mode, name])
             .arg(&staged);
         command.env_remove("GODOT_MCP_PORT").env_remove(GAME_VARIABLE);
-        let mut child = Child::spawn(command, staging.clone()).map_err(failed)?;
 
-        let (mut tail, mut errors) = (Tail::default(), Vec::new());
+        let (mut tail, mut errors) = (Tail::<4_000>::default(), Vec::new());
         let hear = |lines: Vec<String>| {
             let (steps, said): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| is_step(line));
             steps.into_iter().last().into_iter().for_each(|step| cx.progress(step));
@@ -71,7 +71,7 @@ impl EditorTool for ExportProject {
                 tail.push(line);
             }
         };
-        let status = child.finish(hear).await.map_err(failed)?;
+        let status = child::follow(command, staging.clone(), hear).await.map_err(failed)?;
         let said = tail.text();
         if !status.success() || !staged.exists() {
             let (cause, hint) = if said.contains("export_templates") {

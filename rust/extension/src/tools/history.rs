@@ -60,6 +60,13 @@ fn top(stack: &Stack, direction: Direction) -> Option<(&Entry, String)> {
     }
 }
 
+/// Whether all that followed `entry` in an open scene has been undone. If the tab is unsaved even
+/// so, it is the file that is ahead, by an edit that was saved and then undone.
+fn is_back_at(entry: &Entry, scene: &str) -> bool {
+    let own = Stack::all().into_iter().find(|stack| stack.scene.as_deref() == Some(scene));
+    own.is_none_or(|own| own.applied.iter().all(|other| other.made < entry.made))
+}
+
 async fn one_step(cx: &mut Cx, direction: Direction) -> Result<String> {
     let (verb, command) =
         if direction == Direction::Undo { ("undo", "ui_undo") } else { ("redo", "ui_redo") };
@@ -120,7 +127,13 @@ async fn one_step(cx: &mut Cx, direction: Direction) -> Result<String> {
     }
 
     let step = entry.step.upgrade();
-    step.iter().try_for_each(|step| step.check(direction))?;
+    while let Some(refusal) = step.as_ref().and_then(|step| step.check(direction).err()) {
+        let file = refusal.details.get("file").and_then(Json::as_str);
+        let scene = file.filter(|file| direction == Direction::Undo && is_back_at(entry, file));
+        let scene = scene.and_then(tabs::find).ok_or(refusal)?;
+        cx.edit.remark("saved", &*scene.path);
+        super::scene::save(cx, scene, false).await?;
+    }
     let version = stack.version();
     quirks::run_menu_command(command)?;
     if stack.version() == version {

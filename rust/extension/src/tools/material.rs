@@ -139,18 +139,12 @@ impl EditorTool for SetShaderParam {
             (Some([only]), Type::Float | Type::Int) => slot.decode(only)?,
             _ => slot.decode(&self.param_value)?,
         };
-        let old = slot.get();
+        let codec = scene.codec();
+        let old = codec.brief(&slot.get());
         cx.edit.change_resource(Some(&scene), &material, |_| slot.write(&value))?;
         Ok(
-            json!({"node_path": scene.path_of(&node), "param_name": name, "old_value": text(&old), "new_value": text(&slot.get())}),
+            json!({"node_path": scene.path_of(&node), "param_name": name, "old_value": old, "new_value": codec.brief(&slot.get())}),
         )
-    }
-}
-
-fn text(value: &Variant) -> String {
-    match value.try_to::<Gd<Resource>>() {
-        Ok(file) if !file.is_built_in() => file.get_path().to_string(),
-        _ => value.to_string(),
     }
 }
 
@@ -179,7 +173,10 @@ impl EditorTool for GetShaderInfo {
             .with("issues", verdict.error.iter().map(ToString::to_string).collect::<Json>());
         let Some(material) = material else { return Ok(reply) };
         let value = |uniform: &Property| {
-            (uniform.name.clone(), text(&material.get_shader_parameter(&uniform.name)).into())
+            (
+                uniform.name.clone(),
+                Codec::default().brief(&material.get_shader_parameter(&uniform.name)),
+            )
         };
         let values: Fields = verdict.uniforms.iter().map(value).collect();
         Ok(reply

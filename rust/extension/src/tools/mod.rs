@@ -106,6 +106,7 @@ async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result
         crate::editor::files::rescan().await;
     }
     let project = if spec.is_indexed { index::seen(cx).await? } else { engine::project().clone() };
+    let (project, _wanted) = project.cancellable();
     cx.release(Hold::Caller);
     off_main_thread(move || godot_mcp_project::tools::run(&project, spec, args)).await?
 }

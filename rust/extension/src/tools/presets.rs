@@ -15,11 +15,10 @@ use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 
 use super::EditorTool;
+use crate::editor::files::EXPORT_PRESETS as FILE;
 use crate::editor::{Cx, interface};
 use crate::engine::{self, field, project, text};
 use crate::value::Codec;
-
-const FILE: &str = "export_presets.cfg";
 
 pub(super) struct Preset {
     index: usize,
@@ -217,7 +216,6 @@ impl EditorTool for CreateExportPreset {
             "index": index,
             "platform": platform,
             "export_path": Preset::all()?[index].text("export_path"),
-            "note": "Reload the project before using the editor's Export dialog, which would drop this change.",
         }))
     }
 }

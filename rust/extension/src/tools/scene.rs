@@ -82,7 +82,7 @@ impl EditorTool for OpenScene {
 }
 
 /// Saves a scene to its own file. Inside a batch that waits until every step has succeeded.
-async fn save(cx: &mut Cx, scene: Scene, over_outside_edits: bool) -> Result<()> {
+pub(super) async fn save(cx: &mut Cx, scene: Scene, over_outside_edits: bool) -> Result<()> {
     let scene = if over_outside_edits { scene } else { tabs::in_step_with_file(scene).await? };
     outside::check_before_saving(over_outside_edits)?;
     let file = tabs::file_of(&scene)?;

@@ -57,18 +57,20 @@ fn apply(cells: &mut Gd<TileMapLayer>, strokes: &Strokes) {
     }
 }
 
-fn paint(cx: &mut Cx, scene: &Scene, layer: &Layer, strokes: &Strokes) -> Result<()> {
+/// Gives the number of cells that no tile of their terrain fits.
+fn paint(cx: &mut Cx, scene: &Scene, layer: &Layer, strokes: &Strokes) -> Result<usize> {
     cx.edit.paint(scene, &layer.node, &layer.cells, |cells| apply(cells, strokes))?;
     let is_bare = |(cell, brush): &&(Vector2i, Brush)| {
         matches!(brush, Brush::Terrain(_)) && layer.at(*cell).is_none()
     };
-    if let bare @ 1.. = strokes.iter().filter(is_bare).count() {
+    let bare = strokes.iter().filter(is_bare).count();
+    if bare > 0 {
         let warning = format!(
             "{bare} cells stayed empty: no tile of the terrain fits their neighbours. Add tiles with other peering."
         );
         cx.edit.remark("warnings", warning);
     }
-    Ok(())
+    Ok(bare)
 }
 
 impl EditorTool for SetTileCell {
@@ -89,7 +91,7 @@ impl EditorTool for EraseTileCell {
             (Layer::find(&scene, &self.node_path, self.layer)?, coords("coords", &self.coords)?);
         let mut reply = layer.reply(&scene).with("coords", xy(cell));
         reply["was_empty"] = layer.at(cell).is_none().into();
-        paint(cx, &scene, &layer, &vec![(cell, Brush::Erase)]).map(|()| reply)
+        paint(cx, &scene, &layer, &vec![(cell, Brush::Erase)]).map(|_| reply)
     }
 }
 
@@ -203,10 +205,13 @@ impl EditorTool for FillTiles {
                     .hint("Pass from_coords and to_coords, or map."));
             }
         };
-        paint(cx, &scene, &layer, &strokes)?;
+        let wiped = || strokes.iter().filter(|(_, brush)| *brush == Brush::Erase);
+        let erased = wiped().filter(|(cell, _)| layer.at(*cell).is_some()).count();
+        let bare = paint(cx, &scene, &layer, &strokes)?;
         Ok(layer
             .reply(&scene)
-            .with("cells_filled", strokes.len())
+            .with("cells_filled", strokes.len() - wiped().count() - bare)
+            .with("cells_erased", (erased > 0).then_some(erased))
             .with("from_coords", xy(from))
             .with("to_coords", xy(to)))
     }

@@ -9,9 +9,9 @@ use godot_mcp_protocol::{Error, Json, Result, godot3};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Godot, scratch_folder};
-use crate::Project;
 use crate::index::check::{Problem, Severity};
 use crate::index::{Index, Kind};
+use crate::{Project, shader};
 
 /// File, line, whether it is a warning, and message.
 type Complaint = (String, usize, bool, String);
@@ -21,6 +21,8 @@ struct Target {
     /// How many lines of its file come before it.
     lines_before: usize,
     built_in_shader: String,
+    /// What is wrong with a shader's type, of which the engine may say nothing.
+    type_fault: Option<String>,
 }
 
 /// Each script and shader by its resource path.
@@ -35,13 +37,18 @@ fn targets(index: &Index) -> BTreeMap<String, Target> {
                 _ => return None,
             };
             let code = section.property(key)?;
-            let built_in_shader = if key == "code" { code.string()?.into() } else { String::new() };
-            let target =
-                Target { lines_before: file.line(code.quoted()?.span) - 1, built_in_shader };
+            let built_in_shader: String =
+                if key == "code" { code.string()?.into() } else { String::new() };
+            let type_fault =
+                (key == "code").then(|| shader::type_fault(&built_in_shader)).flatten();
+            let lines_before = file.line(code.quoted()?.span) - 1;
+            let target = Target { lines_before, built_in_shader, type_fault };
             Some((format!("{}::{}", file.path, section.string("id")?), target))
         });
-        let is_code = file.kind == Kind::Script || file.path.ends_with(".gdshader");
-        built_in.chain(is_code.then(|| (file.path.clone(), Target::default())))
+        let is_shader = file.path.ends_with(".gdshader");
+        let type_fault = is_shader.then(|| shader::type_fault(&file.text)).flatten();
+        let own = (file.path.clone(), Target { type_fault, ..Target::default() });
+        built_in.chain((is_shader || file.kind == Kind::Script).then_some(own))
     };
     index.gather(in_file).into_iter().collect()
 }
@@ -87,17 +94,16 @@ impl Godot {
         // an import does, and that writes beside the project's files.
         let has_editor = project.editor.executable.is_some();
         let root = if has_editor { project.root() } else { &imported };
-        let engine = || {
+        let engine = |options: &[&str]| {
             let mut command = self.command(root);
-            command.arg("--path").arg(root).arg("--log-file").arg(&log);
+            command.args(options).arg("--path").arg(root).arg("--log-file").arg(&log);
             command
         };
         if !has_editor {
             copy(project.root(), root).map_err(|cause| Error::io("copy the project", cause))?;
-            self.run(engine().arg("--import"), "import the project", Duration::from_secs(1_800))?;
+            self.run(engine(&["--import"]), "import the project", Duration::from_secs(1_800))?;
         }
-        let mut command = engine();
-        command.args([
+        let mut command = engine(&[
             "--debug",
             "--ignore-error-breaks",
             "--skip-breakpoints",
@@ -105,8 +111,14 @@ impl Godot {
             "2",
         ]);
         command.arg("--script").arg(&script).arg("--").args([&list, &report]);
-        let complaints: Vec<Complaint> =
-            self.answer(&mut command, "compile the project", &report)?;
+        let mut complaints: Vec<Complaint> =
+            self.answer(command, "compile the project", &report)?;
+        for (path, target) in &targets {
+            if let Some(fault) = target.type_fault.clone() {
+                complaints.retain(|(file, ..)| file != path);
+                complaints.push((path.clone(), 1, false, fault));
+            }
+        }
         Ok(problems(complaints, &targets))
     }
 }
@@ -123,11 +135,7 @@ fn problems(mut complaints: Vec<Complaint>, targets: &BTreeMap<String, Target>) 
             line: line.max(1) + targets.get(&file).map_or(0, |it| it.lines_before),
             file: file.split("::").next().unwrap_or_default().to_owned(),
             severity: if is_warning { Severity::Warning } else { Severity::Error },
-            // The engine drops the preprocessor's error, and compiles the code with its `#` lines.
-            message: match message.contains("Unknown character #35") {
-                true => "One of this shader's preprocessor lines is wrong.".to_owned(),
-                false => godot3::explained(message),
-            },
+            message: godot3::explained(shader::explained(message)),
         }
     };
     complaints.into_iter().map(problem).collect()

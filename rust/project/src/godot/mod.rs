@@ -3,19 +3,19 @@
 mod compile;
 pub mod reference;
 
-use std::env::consts::EXE_SUFFIX;
-use std::io::{Read, Seek};
+use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use godot_mcp_protocol::{Code, Error, Result};
 
 use crate::Project;
+use crate::child::Child;
 
 pub struct Godot {
     pub executable: PathBuf,
+    project: Project,
 }
 
 impl Godot {
@@ -32,10 +32,12 @@ impl Godot {
                 .find(|file| file.is_absolute() && file.is_file())
         };
         let executable = project.editor.executable.clone().or(chosen).or_else(on_path);
-        executable.map(|executable| Self { executable }).ok_or_else(|| {
-            Error::new(Code::NoEditor, "No editor is open, and no Godot is on PATH.")
-                .hint("Open the project in Godot, or set GODOT to the path of its executable.")
-        })
+        executable.map(|executable| Self { executable, project: project.clone() }).ok_or_else(
+            || {
+                Error::new(Code::NoEditor, "No editor is open, and no Godot is on PATH.")
+                    .hint("Open the project in Godot, or set GODOT to the path of its executable.")
+            },
+        )
     }
 
     /// A headless engine that starts in `folder`.
@@ -47,38 +49,29 @@ impl Godot {
 
     /// Runs `command` to its end, and gives the last of what it printed. `task` completes
     /// "Could not ...".
-    fn run(&self, command: &mut Command, task: &str, limit: Duration) -> Result<String> {
-        const KEPT: u64 = 1_500;
-        let failed = |cause| {
+    fn run(&self, command: Command, task: &str, limit: Duration) -> Result<String> {
+        const KEPT: usize = 1_500;
+        let mut child = Child::spawn(command).map_err(|cause| {
             Error::io(format_args!("{task} with {}", self.executable.display()), cause)
                 .hint("GODOT, if set, must be the executable of Godot 4.5 or later.")
-        };
-        // Unlike a pipe, a file never fills, and no grandchild can hold it open.
-        let mut output = tempfile::tempfile().map_err(failed)?;
-        let [out, err] = [(); 2].map(|()| output.try_clone().map_err(failed));
-        let mut child =
-            command.stdin(Stdio::null()).stdout(out?).stderr(err?).spawn().map_err(failed)?;
+        })?;
         let deadline = Instant::now() + limit;
-        while child.try_wait().map_err(failed)?.is_none() {
-            if Instant::now() > deadline {
-                child.kill().and_then(|()| child.wait()).map_err(failed)?;
-                let message = format!("Godot did not {task} within {} seconds.", limit.as_secs());
-                return Err(Error::new(Code::Timeout, message)
-                    .hint("Look for an endless loop in a static initialiser or a tool script."));
+        child.wait(|| {
+            if Instant::now() < deadline {
+                return self.project.check_wanted();
             }
-            thread::sleep(Duration::from_millis(10));
-        }
-        let mut tail = Vec::new();
-        let start = output.metadata().map_err(failed)?.len().saturating_sub(KEPT);
-        output.seek(std::io::SeekFrom::Start(start)).map_err(failed)?;
-        output.read_to_end(&mut tail).map_err(failed)?;
-        Ok(String::from_utf8_lossy(&tail).trim().to_owned())
+            let message = format!("Godot did not {task} within {} seconds.", limit.as_secs());
+            Err(Error::new(Code::Timeout, message)
+                .hint("Look for an endless loop in a static initialiser or a tool script."))
+        })?;
+        let printed = child.output();
+        Ok(printed[printed.ceil_char_boundary(printed.len().saturating_sub(KEPT))..].trim().into())
     }
 
     /// As [`Self::run`], and gives the JSON file that the engine was to write.
     fn answer<T: serde::de::DeserializeOwned>(
         &self,
-        command: &mut Command,
+        command: Command,
         task: &str,
         file: &Path,
     ) -> Result<T> {

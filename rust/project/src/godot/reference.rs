@@ -88,9 +88,12 @@ fn newest_cached() -> Option<PathBuf> {
 impl Godot {
     fn reference(&self) -> Result<Reference> {
         let scratch = scratch_folder()?;
-        let engine = || self.command(scratch.path());
-        let printed =
-            self.run(engine().arg("--version"), "tell its version", Duration::from_secs(60))?;
+        let engine = |option: &str| {
+            let mut command = self.command(scratch.path());
+            command.arg(option);
+            command
+        };
+        let printed = self.run(engine("--version"), "tell its version", Duration::from_secs(60))?;
         let version = printed.lines().last().unwrap_or_default().to_owned();
         let name = version.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
         let cache = disk::cached(&format!("{CACHE_PREFIX}{name:.80}.json")).ok();
@@ -99,7 +102,7 @@ impl Godot {
         }
         let dump = scratch.path().join("extension_api.json");
         let task = "write its class reference";
-        let api: Json = self.answer(engine().arg("--dump-extension-api-with-docs"), task, &dump)?;
+        let api: Json = self.answer(engine("--dump-extension-api-with-docs"), task, &dump)?;
         let globals = serde_json::json!({
             "name": GLOBALS,
             "description": "The functions and constants that every script can use.",

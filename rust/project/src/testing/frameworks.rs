@@ -68,7 +68,7 @@ fn finish(
     // One process runs the whole file, and does not say when a test begins.
     let allowed = runner.timeout * (suite.tests.len() as u32).clamp(1, 5);
     let status = process.wait(&Limit::new(runner, allowed));
-    let output = process.output();
+    let output = process.child.output();
     let status = status?;
     let report = find_report(process.home()).map(|xml| junit::read(&xml));
     let has_report = report.is_some();

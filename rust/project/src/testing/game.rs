@@ -16,7 +16,8 @@ use tungstenite::handshake::server::{Callback, ErrorResponse, Request as Upgrade
 use tungstenite::{Message, WebSocket};
 
 use super::Runner;
-use super::process::{Limit, POLL, Process, crash};
+use super::process::{Limit, Process, crash};
+use crate::child::POLL;
 
 /// Starting is not counted against a test's own time.
 const LONGEST_START: Duration = Duration::from_secs(120);
@@ -72,8 +73,8 @@ impl<'a> Game<'a> {
             if let Some(socket) = accept(&listener, &secret) {
                 break socket;
             }
-            if let Some(status) = process.status() {
-                let failure = crash(status, &process.output());
+            if let Some(status) = process.child.status() {
+                let failure = crash(status, &process.child.output());
                 return Err(Failure { cause: Cause::Invalid, ..failure }.into());
             }
             limit.check()?;
@@ -123,7 +124,7 @@ impl<'a> Game<'a> {
         // The game waits for its end of the connection to close.
         let _ = self.socket.get_ref().shutdown(std::net::Shutdown::Both);
         let failure = match self.process.wait(limit) {
-            Ok(status) => crash(status, &self.process.output()),
+            Ok(status) => crash(status, &self.process.child.output()),
             Err(failure) => *failure,
         };
         self.explained(failure)

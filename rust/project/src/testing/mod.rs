@@ -65,7 +65,7 @@ impl Runner {
         })?;
         let failure = match process.wait(&Limit::new(self, Duration::MAX)) {
             Ok(status) if status.success() => return Ok(()),
-            Ok(status) => crash(status, &process.output()),
+            Ok(status) => crash(status, &process.child.output()),
             Err(failure) => *failure,
         };
         Err(Error::new(Code::Failed, failure.message).within("The import failed"))

@@ -1,10 +1,9 @@
 //! A child engine with a `user://` of its own, which dies when it is dropped.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use godot_mcp_protocol::playtest::{Cause, Failure};
@@ -13,13 +12,10 @@ use godot_mcp_protocol::{Error, Result};
 use tempfile::TempDir;
 
 use super::Runner;
-
-pub const POLL: Duration = Duration::from_millis(10);
-const KEPT_OUTPUT: usize = 64 * 1024;
+use crate::child::Child;
 
 pub struct Process {
-    child: Child,
-    output: Receiver<String>,
+    pub child: Child,
     /// Removed once the process has gone.
     home: TempDir,
 }
@@ -41,12 +37,7 @@ impl Process {
                 _ => "XDG_DATA_HOME",
             };
             prepare(command.env(data, home.path()), home.path())?;
-            let (pipe, sink) = io::pipe()?;
-            let child =
-                command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink).spawn()?;
-            let (sender, output) = mpsc::channel();
-            std::thread::spawn(move || sender.send(tail(pipe)));
-            Ok(Self { child, output, home })
+            Ok(Self { child: Child::spawn(command)?, home })
         };
         start().map_err(|cause: io::Error| {
             Error::io(format!("start {}", runner.godot.display()), cause)
@@ -57,41 +48,9 @@ impl Process {
         self.home.path()
     }
 
-    pub fn status(&mut self) -> Option<ExitStatus> {
-        self.child.try_wait().ok().flatten()
-    }
-
     pub fn wait(&mut self, limit: &Limit) -> Result<ExitStatus, Box<Failure>> {
-        loop {
-            if let Some(status) = self.status() {
-                return Ok(status);
-            }
-            limit.check()?;
-            std::thread::sleep(POLL);
-        }
+        self.child.wait(|| limit.check())
     }
-
-    /// Ends the process, and gives the last of what it printed.
-    pub fn output(&mut self) -> String {
-        let _ = self.child.kill();
-        // A program that it started may hold the pipe open for good.
-        self.output.recv_timeout(Duration::from_secs(2)).unwrap_or_default()
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn tail(mut pipe: impl Read) -> String {
-    let mut kept = Vec::new();
-    while pipe.by_ref().take(KEPT_OUTPUT as u64).read_to_end(&mut kept).is_ok_and(|n| n > 0) {
-        kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT));
-    }
-    String::from_utf8_lossy(&kept).into_owned()
 }
 
 /// An engine that ended before its test did.

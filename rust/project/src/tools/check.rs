@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use godot_mcp_protocol::catalog::insight::CheckProject;
-use godot_mcp_protocol::reply::page;
+use godot_mcp_protocol::reply::{Reply, page};
 use godot_mcp_protocol::{Json, Result, json};
 
 use super::ProjectTool;
@@ -14,9 +14,9 @@ use crate::index::check::{self, Problem, Severity};
 
 impl ProjectTool for CheckProject {
     fn run(self, project: &Project) -> Result<Json> {
-        let (saved, index) = project.indexes();
+        let (index, _) = project.indexes();
         let wanted = self.path.map(|path| index.find_all(&path)).transpose()?;
-        let mut problems = Godot::find(project)?.compile(project, &saved)?;
+        let mut problems = Godot::find(project)?.compile(project, &index)?;
 
         let is_error = |problem: &&Problem| problem.severity == Severity::Error;
         let place = |problem: &Problem| (problem.file.clone(), problem.line);
@@ -41,6 +41,7 @@ impl ProjectTool for CheckProject {
         let mut reply = page(["problems", "count"], rows, self.max_results, self.offset);
         reply["errors"] = errors.into();
         reply["ok"] = (errors == 0).into();
-        Ok(reply)
+        Ok(reply
+            .with("unsaved_and_unchecked", Json::from_iter(project.editor.unsaved.keys().cloned())))
     }
 }
