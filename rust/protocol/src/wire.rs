@@ -7,6 +7,8 @@ use crate::{Code, Error, Json, Object, Result};
 
 /// WebSocket close code for a bad or missing token.
 pub const CLOSE_BAD_TOKEN: u16 = 4001;
+/// The name under which every `godot-mcp call` says hello. They all count as one client.
+pub const COMMAND_LINE: &str = "command line";
 
 /// From the side that calls tools.
 #[derive(Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_util::{SinkExt, StreamExt};
-use godot_mcp_protocol::wire::{Notice, Request, encode};
+use godot_mcp_protocol::wire::{COMMAND_LINE, Notice, Request, encode};
 use tokio::sync::mpsc;
 use tokio_tungstenite::tungstenite::Message;
 
@@ -25,6 +25,9 @@ fn roster() -> MutexGuard<'static, Vec<Arc<Client>>> {
 }
 
 impl Client {
+    /// The identity that outlives its connections. No `id` is this low.
+    pub const COMMAND_LINE: u64 = 0;
+
     pub fn new() -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Arc::new(Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), name: OnceLock::new() })
@@ -32,6 +35,11 @@ impl Client {
 
     pub fn connected() -> Vec<Arc<Self>> {
         roster().clone()
+    }
+
+    /// Whose steps, scene and recording: the `id`, except that command-line calls share one.
+    pub fn identity(&self) -> u64 {
+        if self.name() == COMMAND_LINE { Self::COMMAND_LINE } else { self.id }
     }
 
     pub fn is_connected(&self) -> bool {

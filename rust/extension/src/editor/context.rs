@@ -76,7 +76,7 @@ impl Cx {
     }
 
     pub fn chosen_scene(&self) -> Option<String> {
-        CHOSEN.with_borrow(|chosen| chosen.get(&self.client().id).cloned())
+        CHOSEN.with_borrow(|chosen| chosen.get(&self.client().identity()).cloned())
     }
 
     /// Sends this client's later calls to a scene, or with `None` to whichever tab is active.
@@ -84,9 +84,10 @@ impl Cx {
         let connected = Client::connected();
         CHOSEN.with_borrow_mut(|chosen| {
             chosen.retain(|id, _| {
-                *id != self.client().id && connected.iter().any(|client| client.id == *id)
+                let is_present = connected.iter().any(|client| client.id == *id);
+                *id != self.client().identity() && (is_present || *id == Client::COMMAND_LINE)
             });
-            chosen.extend(path.map(|path| (self.client().id, path)));
+            chosen.extend(path.map(|path| (self.client().identity(), path)));
         });
     }
 

@@ -70,9 +70,9 @@ fn is_back_at(entry: &Entry, scene: &str) -> bool {
 async fn one_step(cx: &mut Cx, direction: Direction) -> Result<String> {
     let (verb, command) =
         if direction == Direction::Undo { ("undo", "ui_undo") } else { ("redo", "ui_redo") };
-    let caller = cx.client().id;
+    let caller = cx.client().identity();
     let is_callers =
-        |entry: &Entry| entry.author.as_ref().is_some_and(|author| author.id == caller);
+        |entry: &Entry| entry.author.as_ref().is_some_and(|author| author.identity() == caller);
     let is_allowed = |entry: &Entry| {
         is_callers(entry) || entry.author.as_ref().is_some_and(|author| !author.is_connected())
     };

@@ -197,7 +197,7 @@ impl EditorTool for RecordTest {
         let idle = || {
             Error::new(Code::NotFound, "No test is being recorded.").hint("Use action start first.")
         };
-        let client = cx.client().id;
+        let client = cx.client().identity();
         RECORDINGS.with_borrow_mut(|all| match self.action {
             RecordAction::Start => {
                 let name = self.test_name.unwrap_or_else(|| "unnamed_test".into());
