@@ -1,7 +1,8 @@
-//! Which tools are offered, as the environment chooses at launch.
+//! Which tools are allowed and which of those are listed, as the environment chooses at launch.
 
 use godot_mcp_protocol::catalog::editor::{Batch, GetStatus};
-use godot_mcp_protocol::catalog::{self, CATEGORIES, Spec, Tool};
+use godot_mcp_protocol::catalog::guidance::{CallTool, FindTools, ReadMore};
+use godot_mcp_protocol::catalog::{self, CATEGORIES, Profile, Spec, Tool};
 use godot_mcp_protocol::value::spelling::{boolean, same_name};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result};
 
@@ -10,6 +11,7 @@ const READ_ONLY_VARIABLE: &str = "GODOT_MCP_READ_ONLY";
 const PROFILE_VARIABLE: &str = "GODOT_MCP_PROFILE";
 
 pub struct Filter {
+    profile: Profile,
     categories: Vec<&'static str>,
     /// The variable that chose `categories`.
     chosen_by: &'static str,
@@ -32,14 +34,15 @@ impl Filter {
         let switch = std::env::var(READ_ONLY_VARIABLE).unwrap_or_default();
         let is_read_only = !switch.trim().is_empty() && boolean(&switch.into()) != Some(false);
 
-        let is_core = same_name(&profile, "core");
-        if !is_core && !["", "all", "full"].iter().any(|name| same_name(name, &profile)) {
-            typo(PROFILE_VARIABLE, &profile, &["core", "all"]);
-        }
+        let profile = Profile::named(&profile).unwrap_or_else(|| {
+            typo(PROFILE_VARIABLE, &profile, &Profile::ALL.map(Profile::name));
+            Profile::Full
+        });
+        let is_core = profile == Profile::Core;
         if listed.is_empty() {
             let kept = CATEGORIES.iter().filter(|(_, in_core)| *in_core || !is_core);
             let categories = kept.map(|(slug, _)| *slug).collect();
-            return Self { categories, chosen_by: PROFILE_VARIABLE, is_read_only, typos };
+            return Self { profile, categories, chosen_by: PROFILE_VARIABLE, is_read_only, typos };
         }
 
         let mut categories = Vec::new();
@@ -52,23 +55,36 @@ impl Filter {
         if categories.is_empty() {
             categories = slugs.into();
         }
-        Self { categories, chosen_by: CATEGORIES_VARIABLE, is_read_only, typos }
+        // `core` is itself a choice of categories, which this one replaces.
+        let profile = if is_core { Profile::Full } else { profile };
+        Self { profile, categories, chosen_by: CATEGORIES_VARIABLE, is_read_only, typos }
     }
 
-    /// `get_status` always stays, since it is what explains a wrong filter.
-    pub fn offers(&self, spec: &Spec) -> bool {
-        let is_chosen =
-            self.categories.contains(&spec.category) || spec.name == GetStatus::spec().name;
-        is_chosen && !self.forbids(spec)
+    pub fn lists(&self, spec: &Spec) -> bool {
+        self.allows(spec) && self.profile.lists(spec)
     }
 
-    /// `batch` does only what its steps do, and those are checked one by one.
+    pub fn allows(&self, spec: &Spec) -> bool {
+        (self.categories.contains(&spec.category) || self.needs(spec)) && !self.forbids(spec)
+    }
+
+    /// What explains a wrong filter, ends a cut reply, or leads to the tools that are not listed.
+    fn needs(&self, spec: &Spec) -> bool {
+        is_among(spec, [GetStatus::spec(), ReadMore::spec()])
+            || (self.profile == Profile::Lean
+                && is_among(spec, [FindTools::spec(), CallTool::spec()]))
+    }
+
+    /// `batch` and `call_tool` do only what the calls in them do, and those are checked one by one.
     fn forbids(&self, spec: &Spec) -> bool {
-        self.is_read_only && !spec.is_read_only() && spec.name != Batch::spec().name
+        let can_only_read = spec.is_read_only()
+            || spec.reading_action.is_some()
+            || is_among(spec, [Batch::spec(), CallTool::spec()]);
+        self.is_read_only && !can_only_read
     }
 
     pub fn check(&self, spec: &Spec) -> Result<()> {
-        if self.offers(spec) {
+        if self.allows(spec) {
             return Ok(());
         }
         let error = Error::new(Code::UnknownTool, format!("Tool not found: {}", spec.name));
@@ -83,15 +99,34 @@ impl Filter {
         )))
     }
 
-    /// Keeps `batch` from reaching a hidden tool. `args` must be repaired.
-    pub fn check_steps(&self, spec: &Spec, args: &Object) -> Result<()> {
+    /// Keeps an allowed tool from doing what a hidden one would. `args` must be repaired.
+    pub fn check_arguments(&self, spec: &Spec, args: &Object) -> Result<()> {
+        if let Some(action) = spec.reading_action
+            && self.is_read_only
+            && !spec.only_reads(args)
+        {
+            let message = format!("{READ_ONLY_VARIABLE} lets {} change nothing.", spec.name);
+            return Err(Error::argument(message).hint(format!("Only action={action} works.")));
+        }
         let steps = args.get("calls").filter(|_| spec.name == Batch::spec().name);
         for (index, step) in steps.and_then(Json::as_array).into_iter().flatten().enumerate() {
-            let named = catalog::find(step["tool"].as_str().unwrap_or_default());
-            named.and_then(|spec| self.check(spec)).map_err(|error| {
+            self.check_step(step["tool"].as_str().unwrap_or_default()).map_err(|error| {
                 error.within(format_args!("Step {index}")).detail("step", index)
             })?;
         }
         Ok(())
     }
+
+    fn check_step(&self, tool: &str) -> Result<()> {
+        let spec = catalog::find(tool)?;
+        if is_among(spec, [Batch::spec(), CallTool::spec()]) {
+            return Err(Error::argument(format!("{tool} cannot be batched."))
+                .hint("Name the tools themselves. A step takes tools that are not listed, too."));
+        }
+        self.check(spec)
+    }
+}
+
+fn is_among<const N: usize>(spec: &Spec, others: [&Spec; N]) -> bool {
+    others.iter().any(|other| other.name == spec.name)
 }

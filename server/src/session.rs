@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use godot_mcp_project::Project;
 use godot_mcp_protocol::catalog::editor::{GetEditorVersion, GetStatus};
+use godot_mcp_protocol::catalog::guidance::CallTool;
 use godot_mcp_protocol::catalog::insight::SearchCode;
 use godot_mcp_protocol::catalog::{self, GAME_PID, Place, Spec, Tool};
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, limits};
 
 use crate::filter::Filter;
+use crate::guidance::Rests;
 use crate::link::{Link, Progress, Target};
 use crate::rate::RateLimit;
 use crate::{handlers, project, semantic, status};
@@ -21,6 +23,13 @@ pub struct Session {
     /// What is wrong with the environment variables.
     mistakes: Vec<String>,
     game_pid: Option<u32>,
+    pub(crate) rests: Rests,
+}
+
+/// A call that is allowed, with its arguments repaired.
+pub(crate) struct Call {
+    pub spec: &'static Spec,
+    pub args: Object,
 }
 
 impl Session {
@@ -32,7 +41,14 @@ impl Session {
         for mistake in &mistakes {
             tracing::warn!("{mistake}");
         }
-        Self { link: Link::new(target), filter, rate, mistakes, game_pid: None }
+        Self {
+            link: Link::new(target),
+            filter,
+            rate,
+            mistakes,
+            game_pid: None,
+            rests: Rests::default(),
+        }
     }
 
     /// Sends the calls that name no game to this one.
@@ -48,8 +64,31 @@ impl Session {
         self.filter.is_read_only
     }
 
+    /// The tools that the profile lists.
     pub fn tools(&self) -> impl Iterator<Item = &'static Spec> {
-        catalog::all().filter(|spec| self.filter.offers(spec))
+        catalog::all().filter(|spec| self.lists(spec))
+    }
+
+    /// The tools that may be called, listed or not.
+    pub fn allowed_tools(&self) -> impl Iterator<Item = &'static Spec> {
+        catalog::all().filter(|spec| self.allows(spec))
+    }
+
+    pub fn lists(&self, spec: &Spec) -> bool {
+        self.filter.lists(spec)
+    }
+
+    pub fn allows(&self, spec: &Spec) -> bool {
+        self.filter.allows(spec)
+    }
+
+    /// The project that calls are meant for. If only a running editor can tell, it is dialled.
+    pub(crate) async fn project(&self) -> Option<Project> {
+        if self.link.project().is_none() {
+            let (tool, patience) = (GetStatus::spec().name, limits::HANDSHAKE);
+            self.link.call(tool, Object::new(), patience, None).await.ok();
+        }
+        self.link.project()
     }
 
     /// Orders and cancels as [`Link::call`] does, so nothing may be awaited ahead of that.
@@ -64,17 +103,35 @@ impl Session {
         args: Object,
         progress: Option<Progress>,
     ) -> Result<Output> {
+        self.run(self.admit(name, args)?, progress).await
+    }
+
+    /// Checks a call. One through `call_tool` becomes the call that it holds.
+    pub(crate) fn admit(&self, name: &str, args: Object) -> Result<Call> {
+        let mut call = self.checked(name, args)?;
+        if call.spec.name == CallTool::spec().name {
+            let CallTool { tool, args } = args::parse(call.args)?;
+            call = self.checked(&tool, args)?;
+        }
+        self.rate.admit()?;
+        Ok(call)
+    }
+
+    fn checked(&self, name: &str, args: Object) -> Result<Call> {
         let spec = catalog::find(name)?;
         self.filter.check(spec)?;
-        self.rate.admit()?;
         let mut args = args::repair(spec.schema(), args)?;
         if let Some(pid) =
             self.game_pid.filter(|_| spec.schema()["properties"][GAME_PID].is_object())
         {
             args.entry(GAME_PID).or_insert(pid.into());
         }
-        self.filter.check_steps(spec, &args)?;
+        self.filter.check_arguments(spec, &args)?;
+        Ok(Call { spec, args })
+    }
 
+    pub(crate) async fn run(&self, call: Call, progress: Option<Progress>) -> Result<Output> {
+        let Call { spec, args } = call;
         if spec.place == Place::Server {
             return handlers::run(self, spec, args).await;
         }
@@ -114,12 +171,15 @@ impl Session {
         absence: Option<Error>,
         run: impl FnOnce(&Project) -> Result<Json> + Send + 'static,
     ) -> Result<Output> {
-        let unknown = || Error::new(Code::NoEditor, "No project is known.").hint("Pass --project.");
-        let project = self.link.project().ok_or_else(|| absence.unwrap_or_else(unknown))?;
+        let project = self.link.project().ok_or_else(|| absence.unwrap_or_else(no_project))?;
         project::check_exists(&project)?;
         let reply = tokio::task::spawn_blocking(move || run(&project))
             .await
             .map_err(|panic| Error::new(Code::Internal, panic.to_string()))??;
         Ok(Output::new(&reply, Vec::new()))
     }
+}
+
+pub(crate) fn no_project() -> Error {
+    Error::new(Code::NoEditor, "No project is known.").hint("Pass --project.")
 }

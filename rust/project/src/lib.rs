@@ -9,6 +9,7 @@ pub mod disk;
 pub mod document;
 pub mod gdscript;
 pub mod godot;
+pub mod guidance;
 pub mod index;
 mod paths;
 pub mod refactor;

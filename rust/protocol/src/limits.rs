@@ -8,6 +8,12 @@ pub const REQUEST_BYTES: usize = 16 * 1024 * 1024;
 pub const MESSAGE_BYTES: usize = 64 * 1024 * 1024;
 /// What a reply's bulk is cut to when the caller names no limit of its own.
 pub const DEFAULT_REPLY_BYTES: usize = 28_000;
+/// What the server cuts any reply to, unless the caller names a limit of its own.
+pub const REPLY_BYTES: usize = 30_000;
+/// The cut replies whose rest `read_more` still has.
+pub const KEPT_REPLIES: usize = 8;
+pub const SKILL_FILE_BYTES: u64 = 256 * 1024;
+pub const NOTE_BYTES: usize = 2_000;
 pub const DEFAULT_MAX_RESULTS: usize = 500;
 /// The largest file that is read or searched as text.
 pub const TEXT_FILE_BYTES: u64 = 32 * 1024 * 1024;

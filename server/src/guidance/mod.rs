@@ -1,1 +1,8 @@
-//! What guides an assistant: finding tools, skills and the owner's notes.
+//! What guides an assistant and spares its context: finding tools, skills, and short replies.
+
+mod find;
+mod more;
+pub mod skills;
+mod split;
+
+pub use more::{Rests, names_a_limit, shorten};

@@ -1,48 +1,49 @@
 //! Offers a [`Session`] to an MCP client.
 
 mod incoming;
+mod instructions;
+mod prompts;
+mod resources;
 mod stdio;
 
 use std::convert::Infallible;
 
 use godot_mcp_protocol::catalog::Spec;
 use godot_mcp_protocol::wire::Output;
-use godot_mcp_protocol::{Code, Error, Json, VERSION, json};
+use godot_mcp_protocol::{Code, Error, Json, Object, VERSION, json};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
-    ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+    ReadResourceResponse, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-use crate::Session;
-
-const INSTRUCTIONS: &str = "\
-Works in the user's running Godot editor. Call get_status first, and whenever something is off. \
-Scene tools act on the active tab unless `scene` names a res:// path. \
-Node paths are relative to the scene's root, which is `.`. \
-Each edit is one undo step; batch makes many edits one step, all or nothing. \
-Scene edits stay in memory until save_scene. After play_scene, read get_error_log.";
+use crate::link::Progress;
+use crate::{Session, guidance};
 
 /// Serves on stdin and stdout until the client goes. Needs a current-thread runtime: that starts
 /// handlers in the order of their requests, which is what keeps pipelined calls in order.
 pub async fn serve(session: Session) -> anyhow::Result<()> {
     let is_pretty = std::env::var_os("GODOT_MCP_PRETTY").is_some_and(|value| value == "1");
-    stdio::serve(Server { session, is_pretty }).await
+    let instructions = instructions::of(&session);
+    stdio::serve(Server { session, is_pretty, instructions }).await
 }
 
 struct Server {
     session: Session,
     is_pretty: bool,
+    instructions: String,
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let offered = ServerCapabilities::builder().enable_prompts().enable_resources();
+        ServerConfig::new(offered.enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), VERSION))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(&self.instructions)
     }
 
     async fn list_tools(
@@ -60,15 +61,14 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let client = || context.client_info().map_or("unnamed".into(), |client| client.name);
-        self.session.link().introduce(client);
+        self.introduce(&context);
         let call = async {
             match context.extensions.get::<Error>() {
                 Some(unreadable) => Err(unreadable.clone()),
                 None => {
                     let (progress, messages) = mpsc::unbounded_channel();
                     let args = request.arguments.unwrap_or_default();
-                    let call = self.session.call_reporting(&request.name, args, Some(progress));
+                    let call = answer(&self.session, &request.name, args, Some(progress));
                     tokio::select! {
                         biased;
                         never = forward_progress(messages, &context) => match never {},
@@ -87,6 +87,63 @@ impl ServerHandler for Server {
             }
         };
         Ok(result.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list(&self.session)))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.introduce(&context);
+        Ok(prompts::get(&self.session, &request.name).await.map_err(refusal)?.into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::list(&self.session)))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        self.introduce(&context);
+        Ok(resources::read(&self.session, &request.uri).await.map_err(refusal)?.into())
+    }
+}
+
+/// Runs a tool for a model, which pays for each byte of the reply.
+async fn answer(
+    session: &Session,
+    tool: &str,
+    args: Object,
+    progress: Option<Progress>,
+) -> Result<Output, Error> {
+    let call = session.admit(tool, args)?;
+    let has_own_limit = guidance::names_a_limit(&call.args);
+    let output = session.run(call, progress).await?;
+    Ok(if has_own_limit { output } else { guidance::shorten(session, output) })
+}
+
+/// Prompts and resources have no result that can hold an error.
+fn refusal(error: Error) -> ErrorData {
+    let (message, data) = (error.to_string(), Some(json!({"code": error.code})));
+    match error.code {
+        Code::FileNotFound => ErrorData::resource_not_found(message, data),
+        Code::NotFound | Code::UnknownTool => ErrorData::invalid_params(message, data),
+        _ => ErrorData::internal_error(message, data),
     }
 }
 
@@ -107,6 +164,11 @@ async fn forward_progress(
 }
 
 impl Server {
+    fn introduce(&self, context: &RequestContext<RoleServer>) {
+        let client = || context.client_info().map_or("unnamed".into(), |client| client.name);
+        self.session.link().introduce(client);
+    }
+
     fn content(&self, Output { json, images }: Output) -> Vec<ContentBlock> {
         let parsed = self.is_pretty.then(|| serde_json::from_str::<Json>(json.get()));
         let text = match parsed {

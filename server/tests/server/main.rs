@@ -13,4 +13,3 @@ mod semantic;
 mod setup;
 mod status;
 mod support;
-mod typescript;

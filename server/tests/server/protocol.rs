@@ -8,7 +8,7 @@ use crate::support::{Client, Home, assert_says, body, failure};
 const WITH_INITIALIZE: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 
 fn check_introduction(result: &Json) {
-    assert_eq!(result["capabilities"], json!({"tools": {}}));
+    assert_eq!(result["capabilities"], json!({"prompts": {}, "resources": {}, "tools": {}}));
     let instructions = result["instructions"].as_str().unwrap();
     assert!(instructions.len() < 2048);
     assert_says(instructions, &["get_status", "`scene`", "batch", "save_scene"]);

@@ -1,7 +1,7 @@
 //! Answers a plain question with functions and scenes, by their words and perhaps their meaning.
 
 mod passages;
-pub(crate) mod words;
+pub mod words;
 
 use godot_mcp_protocol::catalog::insight::SearchCode;
 use godot_mcp_protocol::limits::DEFAULT_MAX_RESULTS;

@@ -11,6 +11,7 @@ use godot_mcp_protocol::{Json, Result, json};
 use super::ProjectTool;
 use crate::Project;
 use crate::gdscript::{MemberKind, Script, Typing};
+use crate::guidance::{conventions as owner, notes};
 use crate::index::{FileId, Index, Kind, RES};
 
 /// The leading items that fit in `bytes`, then how many do not.
@@ -95,6 +96,19 @@ fn conventions(index: &Index, scripts: &[FileId], scenes: &[FileId]) -> Json {
         .with("indentation", habit(indents))
 }
 
+/// What the owner and earlier conversations have to say.
+fn guidance(project: &Project) -> Json {
+    const CONVENTIONS_BYTES: usize = 1_700;
+    let owners = owner::excerpt(project, CONVENTIONS_BYTES);
+    let owners = owners.unwrap_or_else(|fault| Some(fault.to_string()));
+    let notes = notes::all(project).map(|notes| notes.into_iter().map(|note| note.text));
+    let notes = notes.map_or_else(|fault| vec![Err(fault)], Vec::from_iter);
+    let notes = Vec::from_iter(notes.into_iter().map(|it| it.unwrap_or_else(|it| it.to_string())));
+    let shown = brief(&notes, 800);
+    let more = (shown != json!(notes)).then_some("remember with action=list gives them in full.");
+    json!({}).with("owner_conventions", owners).with("notes", shown).with("more_notes", more)
+}
+
 impl ProjectTool for GetProjectOverview {
     fn run(self, project: &Project) -> Result<Json> {
         let index = project.index();
@@ -143,7 +157,12 @@ impl ProjectTool for GetProjectOverview {
                 .map(|(key, default)| setting("display", key).unwrap_or(default.into()));
         let renderer = setting("rendering", "renderer/rendering_method");
 
-        let mut reply = json!({})
+        let guidance = guidance(project);
+        // Guidance takes its room from the lists that other tools give as well.
+        let room = |bytes: usize| bytes - (size(&guidance) / 2).min(900);
+        let [scene_room, class_room] = [1_300, 1_500].map(room);
+
+        let mut reply = guidance
             .with("name", setting("application", "config/name"))
             .with("godot_version", setting("application", "config/features"))
             .with("renderer", renderer.unwrap_or("forward_plus".into()))
@@ -157,8 +176,8 @@ impl ProjectTool for GetProjectOverview {
             .with("actions", brief(keys("input"), 500))
             .with("layers", brief(layers, 500))
             .with("groups", brief(keys("global_group"), 200))
-            .with("scenes", brief(scenes.iter().map(scene), 1_300))
-            .with("classes", brief(scripts.iter().map(class), 1_500))
+            .with("scenes", brief(scenes.iter().map(scene), scene_room))
+            .with("classes", brief(scripts.iter().map(class), class_room))
             .with("conventions", conventions(&index, &scripts, &scenes))
             .with("unreadable", brief(index.unreadable().iter().filter_map(Json::as_str), 300));
         for (key, value) in &project.editor.state {

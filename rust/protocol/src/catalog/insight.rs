@@ -3,8 +3,8 @@
 tools! {
     "analysis";
 
-    /// Start here. Settings, autoloads, actions, layers, the most used scenes and classes, the
-    /// conventions to follow, and what is open and failing in the editor, in about 2,000 tokens.
+    /// Start here. The owner's conventions, notes, settings, autoloads, actions, layers, the most
+    /// used scenes and classes, and what is open and failing in the editor, in about 2,000 tokens.
     #[tool("get_project_overview", "Project Overview", Project, Reads, indexed())]
     pub struct GetProjectOverview {}
 

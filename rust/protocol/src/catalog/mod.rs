@@ -3,12 +3,14 @@
 #[macro_use]
 mod declare;
 pub mod placing;
+mod profile;
 mod schema;
 mod spec;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+pub use profile::Profile;
 pub use schema::{choice_name, schema_of};
 pub use spec::{Effect, GAME_PID, GodotVersion, Place, Register, Spec, Tool, place};
 
@@ -49,7 +51,7 @@ modules!(
     launch
 );
 
-/// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` has it.
+/// The groups that `GODOT_MCP_CATEGORIES` chooses among, each with whether `core` allows it.
 pub const CATEGORIES: [(&str, bool); 23] = [
     ("project", true),
     ("scene", true),

@@ -97,6 +97,8 @@ pub struct Spec {
     pub only_waits: bool,
     pub since: GodotVersion,
     pub before: GodotVersion,
+    /// The `action` with which a tool that otherwise writes only reads.
+    pub reading_action: Option<&'static str>,
     doc: &'static str,
     seconds: u64,
     make_schema: fn() -> Json,
@@ -125,6 +127,7 @@ impl Spec {
             only_waits: false,
             since: (4, 5),
             before: (5, 0),
+            reading_action: None,
             doc,
             seconds: 15,
             make_schema: schema_of::<T>,
@@ -161,6 +164,17 @@ impl Spec {
     pub const fn waits(mut self) -> Self {
         self.only_waits = true;
         self
+    }
+
+    pub const fn reads_on(mut self, action: &'static str) -> Self {
+        self.reading_action = Some(action);
+        self
+    }
+
+    /// Whether a call with these repaired arguments changes nothing.
+    pub fn only_reads(&self, args: &Object) -> bool {
+        let action = args.get("action").and_then(Json::as_str);
+        self.is_read_only() || (action.is_some() && action == self.reading_action)
     }
 
     pub fn description(&self) -> &'static str {

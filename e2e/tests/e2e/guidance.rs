@@ -1,3 +1,0 @@
-pub fn tests() -> Vec<libtest_mimic::Trial> {
-    Vec::new()
-}

@@ -1,0 +1,105 @@
+//! Finds tools by plain words, for the profiles that do not list them all.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use godot_mcp_project::search::words::{Query, Words};
+use godot_mcp_protocol::catalog::guidance::{CallTool, FindTools};
+use godot_mcp_protocol::catalog::{self, Spec};
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::value::spelling::same_name;
+use godot_mcp_protocol::wire::Output;
+use godot_mcp_protocol::{Error, Json, Result, json};
+
+use crate::Session;
+use crate::handlers::ServerTool;
+
+const DEFAULT_RESULTS: usize = 4;
+/// Further matches, which are only named.
+const RUNNERS_UP: usize = 8;
+
+/// What people call things that the catalog calls otherwise.
+const KEYWORDS: &str = include_str!("keywords.txt");
+
+/// Words that say nothing of the tool wanted, yet are rare enough in descriptions to mislead.
+const CHATTER: &str = "about after all am another any as before did each give has have if into \
+    just let me my need no not now off one only our out own please put s should since so some \
+    t than their them then there these they tool up us use want was way while why will would you";
+
+static WORDS: LazyLock<HashMap<&str, Words>> =
+    LazyLock::new(|| catalog::all().map(|spec| (spec.name, words(spec))).collect());
+
+fn words(spec: &Spec) -> Words {
+    let own: Vec<&str> = spec.name.split('_').chain([spec.name]).collect();
+    let lines = KEYWORDS.lines().filter_map(|line| line.split_once(": "));
+    let keywords = lines.filter(|(keys, _)| keys.split(' ').any(|key| own.contains(&key)));
+    let keywords = Vec::from_iter(keywords.map(|(_, words)| words)).join(" ");
+    Words::new(&[
+        (spec.name, 3.0),
+        (spec.title, 1.0),
+        (spec.category, 1.0),
+        (&keywords, 1.5),
+        (spec.description(), 0.6),
+        (&vocabulary(spec.schema()).join(" "), 0.3),
+    ])
+}
+
+/// The names, choices and descriptions of the parameters.
+fn vocabulary(schema: &Json) -> Vec<&str> {
+    let choices = schema["enum"].as_array().into_iter().flatten();
+    let mut words: Vec<_> =
+        choices.chain([&schema["description"]]).flat_map(Json::as_str).collect();
+    for (name, inner) in schema["properties"].as_object().into_iter().flatten() {
+        words.push(name);
+        words.extend(vocabulary(inner));
+    }
+    words.extend(schema.get("items").into_iter().flat_map(vocabulary));
+    words
+}
+
+fn ranked(question: &str, tools: &[&'static Spec]) -> Result<Vec<&'static Spec>> {
+    let texts = Vec::from_iter(tools.iter().map(|spec| &WORDS[spec.name]));
+    let is_named = |spec: &Spec| {
+        let mut words = question.split(|c: char| !c.is_alphanumeric() && c != '_');
+        same_name(spec.name, question) || words.any(|word| word.contains('_') && word == spec.name)
+    };
+    let is_telling = |word: &&str| !CHATTER.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    let telling = question.split(|c: char| !c.is_alphanumeric()).filter(is_telling);
+    let query = Query::new(&Vec::from_iter(telling).join(" ")).or_else(|_| Query::new(question))?;
+    let scores = query.scores(&texts).into_iter().zip(tools);
+    let scores = scores.map(|(score, spec)| (if is_named(spec) { f32::MAX } else { score }, *spec));
+    let mut found = Vec::from_iter(scores.filter(|(score, _)| *score > 0.0));
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(found.into_iter().map(|(_, spec)| spec).collect())
+}
+
+fn entry(spec: &Spec) -> Json {
+    json!({"name": spec.name, "description": spec.description(), "schema": spec.schema()})
+}
+
+impl ServerTool for FindTools {
+    async fn run(self, session: &Session) -> Result<Output> {
+        let tools = Vec::from_iter(session.allowed_tools());
+        let found = ranked(&self.query, &tools)?;
+        let count = self.max_results.unwrap_or(DEFAULT_RESULTS);
+        let (best, others) =
+            found.split_at_checked(count).filter(|_| count > 0).unwrap_or((&found, &[]));
+        let others: Json = others.iter().take(RUNNERS_UP).map(|spec| spec.name).collect();
+        let mut reply = json!({"tools": best.iter().map(|spec| entry(spec)).collect::<Json>()});
+        if found.is_empty() {
+            let mut categories = BTreeMap::<_, Vec<_>>::new();
+            tools.iter().for_each(|it| categories.entry(it.category).or_default().push(it.name));
+            reply["note"] = "No tool has those words. Search for one of these by name.".into();
+            reply["categories"] = json!(categories);
+        }
+        Ok(Output::new(&reply.with("also", others), Vec::new()))
+    }
+}
+
+/// [`Session::admit`] unwraps `call_tool`, so this runs only for one inside another.
+impl ServerTool for CallTool {
+    async fn run(self, _: &Session) -> Result<Output> {
+        Err(Error::argument("call_tool cannot call itself.")
+            .hint("Name the tool itself in `tool`."))
+    }
+}
