@@ -173,6 +173,7 @@ impl Session {
     ) -> Result<Output> {
         let project = self.link.project().ok_or_else(|| absence.unwrap_or_else(no_project))?;
         project::check_exists(&project)?;
+        let (project, _wanted) = project.cancellable();
         let reply = tokio::task::spawn_blocking(move || run(&project))
             .await
             .map_err(|panic| Error::new(Code::Internal, panic.to_string()))??;

@@ -23,7 +23,7 @@ const KEYWORDS: &str = include_str!("keywords.txt");
 
 /// Words that say nothing of the tool wanted, yet are rare enough in descriptions to mislead.
 const CHATTER: &str = "about after all am another any as before did each give has have if into \
-    just let me my need no not now off one only our out own please put s should since so some \
+    just let me my need no not now off one only our out own please s should since so some \
     t than their them then there these they tool up us use want was way while why will would you";
 
 static WORDS: LazyLock<HashMap<&str, Words>> =

@@ -21,7 +21,7 @@ fn a_lean_client_reaches_every_tool(t: &Stage) {
     server.env("GODOT_MCP_PROFILE", "lean");
     let lean = Client::start(server, "lean").unwrap();
     let found = lean.ok("find_tools", json!({"query": "put a node in a group"}));
-    let tool = &found["tools"][0]["name"];
+    let tool = &entry(&found["tools"], "name", "add_to_group")["name"];
     let call = |group: &str| json!({"tool": tool, "args": {"node_path": ".", "group_name": group}});
     lean.ok("call_tool", call("a"));
     lean.ok("batch", json!({"calls": [call("b")]}));

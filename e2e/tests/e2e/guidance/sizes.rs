@@ -18,6 +18,21 @@ const NOT_CALLED: [&str; 7] = [
     "read_more",
 ];
 
+/// The fields that stay when empty: those that callers of version 1 read, then those whose being
+/// empty is the answer.
+const KEPT_EMPTY: &str = "
+    get_project_info.main_scene get_project_metadata.features get_node_groups.groups
+    get_node_parent.parent get_script_info.class_name get_editor_state.selected_nodes
+    list_autoloads.autoloads get_animation_info.animations get_animation_info.current_animation
+    get_state_machine_info.anim_player get_3d_scene_info.nodes.mesh get_particle_info.material
+    get_physics_info.collision_shapes get_navigation_info.navigation_regions_3d
+    get_navigation_info.navigation_regions_2d get_navigation_info.navigation_agents_3d
+    get_navigation_path.path find_dependencies.dependencies find_unused_resources.unused
+    list_export_presets.presets get_template_info.platform_entries validate_shader.issues
+    get_project_autoloads.autoloads
+
+    get_status.unsaved list_tests.files audit_licenses.unrecorded get_animation_info.autoplay";
+
 fn lines(count: usize, pattern: &str) -> String {
     (0..count).map(|n| pattern.replace('§', &n.to_string())).collect()
 }
@@ -69,7 +84,8 @@ fn arguments(spec: &Spec) -> Json {
         "theme_path" | "resource_path" => json!("res://big.tres"),
         "node_type" => json!("Label"),
         "variable" => json!("number_1"),
-        "coords" | "from" | "to" => json!([0, 0]),
+        "coords" => json!([0, 0]),
+        "from" | "to" => json!([0, 0, 0]),
         _ => json!("big"),
     };
     let required = spec.schema()["required"].as_array().into_iter().flatten();
@@ -80,7 +96,7 @@ fn arguments(spec: &Spec) -> Json {
         "validate_syntax" => json!({"script_path": "res://big.gd"}),
         "validate_shader" | "get_shader_info" => json!({"shader_path": "res://big.gdshader"}),
         "get_class_docs" => json!({"class_name": "res://big.gd"}),
-        "assert_node_state" => json!({"node_path": ".", "expected": {"number_1": 1}}),
+        "assert_node_state" => json!({"node_path": ".", "property": "number_1", "expected": 1}),
         _ => required.collect(),
     }
 }
@@ -112,7 +128,7 @@ pub fn default_replies_are_short_on_a_large_project(sandbox: &Arc<Sandbox>) -> a
     client.ok("play_scene", json!({"scene_path": "res://big.tscn", "mode": "lockstep"}));
     client.ok("execute_script", json!({"code": "for n in 100:\n\tprint(str(n).repeat(500))"}));
 
-    let (mut faults, mut empty) = (Vec::new(), Vec::new());
+    let (mut faults, mut empty, mut cut, mut paged) = (Vec::new(), Vec::new(), 0, 0);
     for spec in catalog::all().filter(|it| it.is_read_only() && !NOT_CALLED.contains(&it.name)) {
         let reply = client.call(spec.name, arguments(spec));
         let Ok(reply) = reply.map_err(|error| faults.push(format!("{}: {error}", spec.name)))
@@ -124,11 +140,16 @@ pub fn default_replies_are_short_on_a_large_project(sandbox: &Arc<Sandbox>) -> a
             faults
                 .push(format!("{} gave {bytes} bytes, and the note {}", spec.name, reply["note"]));
         }
-        println!("SIZE {} {bytes} {} {}", spec.name, reply["cut"], reply["note"]);
+        cut += usize::from(reply.get("cut").is_some());
+        paged += usize::from(reply["truncated"] == true);
         empty_fields(&reply, spec.name, &mut empty);
     }
-    println!("{empty:#?}");
+    let kept = Vec::from_iter(KEPT_EMPTY.split_whitespace());
+    let is_value = |path: &str| path.contains(".properties.") || path.contains(".settings.");
+    empty.retain(|path| !kept.contains(&path.as_str()) && !is_value(path));
+    faults.extend(empty.iter().map(|path| format!("{path} is empty, and should be left out")));
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(cut > 0 && paged > 10, "the project is too small to show anything");
     client.ok("stop_scene", json!({}));
     editor.quit()
 }
