@@ -117,9 +117,11 @@ fn megabytes_pass_and_a_call_over_the_limit_is_refused() {
     assert!(!editor.was_dialled());
 
     let (sent, returned) = (file(limits::REQUEST_BYTES - 200), file(limits::REQUEST_BYTES + 200));
-    let id = client.begin("write_file", sent.clone());
+    client.begin("write_file", sent.clone());
     let mut connection = editor.accept();
-    assert!(connection.answer(returned.clone())["args"] == sent);
+    assert!(connection.answer(json!({}))["args"] == sent);
+    let id = client.begin("read_file", json!({"path": "a.txt", "end_line": 1}));
+    connection.answer(returned.clone());
     assert!(body(&client.result(id)) == returned);
 }
 
