@@ -4,8 +4,8 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::Result;
+use godot_mcp_e2e::Sandbox;
 use godot_mcp_e2e::process::{is_running, kill};
-use godot_mcp_e2e::{Client, Sandbox};
 
 use crate::support::*;
 
@@ -62,10 +62,6 @@ fn a_new_project_is_made_launched_and_quit(sandbox: &Arc<Sandbox>) -> Result<()>
     client.ok("play_scene", json!({}));
     client.ok("add_node", json!({"parent_path": ".", "node_type": "Node", "node_name": "Unsaved"}));
 
-    // What has no file to be saved in keeps the editor open.
-    let untitled = "EditorInterface.get_editor_undo_redo().create_action('By hand')
-EditorInterface.get_editor_undo_redo().add_do_property(ProjectSettings, 'a/b', 1)
-EditorInterface.get_editor_undo_redo().commit_action()";
     let quit = client.ok("launch_editor", json!({"quit": true}));
     assert_has(&quit, json!({"saved": ["res://main.tscn"]}));
     assert_holds(fs::read_to_string(folder.join("main.tscn"))?, "Unsaved");
@@ -73,7 +69,12 @@ EditorInterface.get_editor_undo_redo().commit_action()";
 
     let back = client.ok("launch_editor", json!({"project": sandbox.project()}));
     assert_has(&back, json!({"reused": true, "pid": first["pid"]}));
-    client.ok("execute_script", json!({"code": untitled}));
+    // Work that only the editor itself knows to be unsaved keeps it open.
+    let by_hand = "var history := EditorInterface.get_editor_undo_redo()
+history.create_action('By hand')
+history.add_do_property(ProjectSettings, 'a/b', 1)
+history.commit_action()";
+    client.ok("execute_script", json!({"code": by_hand}));
     let refusal = client.err("launch_editor", json!({"quit": true}), "conflict");
     assert_holds(&refusal["message"], "Save modified resources");
     client.ok(
@@ -133,7 +134,7 @@ fn upgrading_spares_a_running_editor(sandbox: &Arc<Sandbox>) -> Result<()> {
         sandbox.write(&path, sandbox.read(&path)? + "# older\n")?;
     }
     let editor = Launch::headless().start(sandbox)?;
-    let client: Client = sandbox.client("tester")?;
+    let client = sandbox.client("tester")?;
     client.ok("create_scene", json!({"name": "main", "root_type": "Node2D"}));
     client.ok("add_node", json!({"parent_path": ".", "node_type": "Timer"}));
 

@@ -95,7 +95,8 @@ fn cargo_install(folder: &Path, is_debug: bool) -> Result<PathBuf> {
     let mut install = cargo("install");
     install.args(["--git", &url, "--rev", &commit, "--locked", "godot-mcp"]);
     install.args(is_debug.then_some("--debug")).arg("--root").arg(folder).current_dir(folder);
-    host::run(install.arg("--target-dir").arg(build::target_dir()?.join("install")))?;
+    // In a target folder that it has used before, Cargo takes another commit's build for this one's.
+    host::run(install.arg("--target-dir").arg(folder.join("target")))?;
     Ok(folder.join("bin").join(build::server_name()))
 }
 

@@ -147,7 +147,7 @@ async fn editor(session: &Session) -> (Vec<(&'static str, Finding)>, bool) {
     let trip = match trip.await {
         Ok(_) => (Verdict::Ok, format!("{:.1} ms", start.elapsed().as_secs_f64() * 1e3)),
         Err(error) if error.code == Code::NoEditor => {
-            let fix = "From a shell, `godot-mcp call launch_editor` starts one.";
+            let fix = "In a shell: `godot-mcp call launch_editor`.";
             return (vec![("editor", (Verdict::Fail, format!("{error} {fix}")))], false);
         }
         Err(error) => (Verdict::Fail, error.to_string()),

@@ -134,8 +134,20 @@ fn detached(command: &mut Command) -> &mut Command {
     std::os::unix::process::CommandExt::process_group(command, 0)
 }
 
+/// A child here also gets every inheritable handle, whatever its own stdio is, and whoever reads
+/// the server's output would wait for the editor to end.
 #[cfg(windows)]
+#[expect(unsafe_code, reason = "the standard library has no stable way to keep a handle back")]
 fn detached(command: &mut Command) -> &mut Command {
+    use std::os::windows::io::{AsHandle, BorrowedHandle};
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn SetHandleInformation(handle: BorrowedHandle<'_>, mask: u32, flags: u32) -> i32;
+    }
+    const HANDLE_FLAG_INHERIT: u32 = 0x1;
+    for handle in [io::stdin().as_handle(), io::stdout().as_handle(), io::stderr().as_handle()] {
+        SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0);
+    }
     const DETACHED_PROCESS: u32 = 0x8;
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     let flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;

@@ -45,7 +45,11 @@ pub async fn run(project: &Project, link: &Link, deadline: &Deadline) -> Result<
             .hint("It stays open. Ask the user to close it."));
     }
 
-    let stays = |error: Error| error.within("The editor stays open");
+    let stays = |error: Error| {
+        // The caller's own arguments were right.
+        let code = if error.code == Code::InvalidArgument { Code::Conflict } else { error.code };
+        Error { code, ..error.within("The editor stays open") }
+    };
     let mut saved = ask::<SaveScene>(link, json!({"all": true}), deadline).await.map_err(stays)?;
     let saved = saved["saved"].take();
     let refusal = |what: String| {

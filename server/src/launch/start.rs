@@ -1,7 +1,7 @@
 //! Brings a project from nothing, or from files on disk, to an editor that takes calls.
 
 use godot_mcp_project::Project;
-use godot_mcp_protocol::catalog::editor::{GetEditorVersion, GetStatus};
+use godot_mcp_protocol::catalog::editor::GetStatus;
 use godot_mcp_protocol::catalog::launch::LaunchEditor;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
@@ -50,24 +50,34 @@ pub async fn run(
             .map_err(|cause| Error::io(format!("start {}", godot.executable.display()), cause))?;
     }
 
-    // The editor lets no call begin before its first scan and import are done.
-    while let Err(error) = ask::<GetEditorVersion>(link, json!({}), deadline).await {
-        let is_absent = matches!(error.code, Code::NoEditor | Code::Disconnected);
-        if error.code != Code::Timeout && !(is_absent && launcher.is_starting()) {
-            return Err(error);
-        }
-        launcher.check()?;
-        let paused = deadline.pause("get ready").await;
-        paused.map_err(|error| error.detail("log", launcher.log.to_string_lossy()))?;
-    }
-
-    let mut status = ask::<GetStatus>(link, json!({}), deadline).await?;
+    let mut status = await_status(&mut launcher, link, deadline).await?;
     reply["pid"] = link::editor_on(project).and_then(|editor| editor.pid).into();
     for key in ["project_path", "godot_version", "headless", "current_scene", "problems"] {
         reply = reply.with(key, status[key].take());
     }
     let log = (!is_reused).then(|| launcher.log.to_string_lossy());
     Ok(reply.with("version_mismatch", link.version_problem()).with("log", log))
+}
+
+/// The editor is busy until its first scan and import are done.
+async fn await_status(launcher: &mut Launcher, link: &Link, deadline: &Deadline) -> Result<Json> {
+    let mut busy = Json::Null;
+    loop {
+        match ask::<GetStatus>(link, json!({}), deadline).await {
+            Ok(status) if status["busy"].is_null() => return Ok(status),
+            Ok(mut status) => busy = status["busy"].take(),
+            Err(error) => match error.code {
+                Code::Timeout => {}
+                Code::NoEditor | Code::Disconnected if launcher.is_starting() => {}
+                _ => return Err(error),
+            },
+        }
+        launcher.check()?;
+        if let Err(mut error) = deadline.pause("get ready").await {
+            error.details.extend((!busy.is_null()).then(|| ("busy".into(), busy)));
+            return Err(error.detail("log", launcher.log.to_string_lossy()));
+        }
+    }
 }
 
 fn has_display() -> bool {
