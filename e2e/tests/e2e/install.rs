@@ -10,6 +10,7 @@ use godot_mcp_e2e::process::{is_running, kill};
 use crate::support::*;
 
 tests! {
+    shared: command_line_calls_are_one_client;
     alone: a_new_project_is_made_launched_and_quit, a_launched_editor_outlives_each_command,
         an_editor_without_the_bridge_is_not_doubled, upgrading_spares_a_running_editor;
 }
@@ -23,6 +24,31 @@ fn command(sandbox: &Sandbox, line: &str, code: i32) -> Json {
     let [out, said] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
     assert_eq!(output.status.code(), Some(code), "{line}: {out}{said}");
     out.parse().unwrap()
+}
+
+fn command_line_calls_are_one_client(t: &Stage) {
+    let call =
+        |line: &str, code| command(t.editor.sandbox(), &t.expand(&format!("call {line}")), code);
+    let add = |name| call(&format!("add_node parent_path=. node_type=Node node_name={name}"), 0);
+    call("create_scene name=Own root_type=Node path=~/own.tscn", 0);
+    t.open("~/main.tscn");
+    assert_holds(&add("A")["scene"], "own.tscn");
+    t.open("~/main.tscn");
+    // A later step, which is anyone's to undo once its client has left.
+    t.another("other").add("Theirs", "Node");
+    t.wait_until("the other client has left", || {
+        !t.ok("get_status", json!({}))["clients"].to_string().contains("other")
+    });
+    call("undo", 0);
+    assert_eq!(t.children("."), json!(["Theirs"]));
+    assert_eq!(column(&call("get_node_children node_path=.", 0)["children"], "name"), json!([]));
+
+    add("B");
+    t.open("~/own.tscn");
+    t.add("OnTop", "Node");
+    assert_holds(&call("undo", 1)["error"]["message"], "the client 'tester'");
+    call("close_scene save=true", 0);
+    assert_holds(t.read("~/own.tscn"), "name=\"B\"");
 }
 
 /// Ends the editors that a failed test leaves behind, since they are nobody's children.

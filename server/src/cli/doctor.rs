@@ -162,6 +162,11 @@ async fn editor(session: &Session) -> (Vec<(&'static str, Finding)>, bool) {
     let problems = status["problems"].as_array().into_iter().flatten().filter_map(Json::as_str);
     let problems = problems.filter(|problem| Some(*problem) != mismatch.as_deref());
     findings.extend(problems.map(|problem| ("editor", (Verdict::Warn, problem.to_owned()))));
+    for (key, switch) in [("paused", "Pause"), ("read_only", "Read-only")] {
+        let text =
+            format!("{switch} is on, so calls are refused. Turn it off in the editor's dock.");
+        findings.extend((status[key] == true).then_some(("editor", (Verdict::Warn, text))));
+    }
     findings.push(("round trip", trip));
     (findings, true)
 }

@@ -7,6 +7,8 @@ pub mod lists;
 
 use std::path::PathBuf;
 
+use godot_mcp_protocol::wire::COMMAND_LINE;
+
 use crate::Session;
 use crate::link::Target;
 
@@ -21,7 +23,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
 
 fn session(project: Option<PathBuf>) -> Session {
     let session = Session::new(Target::from_environment(project));
-    session.link().introduce(|| "command line".into());
+    session.link().introduce(|| COMMAND_LINE.into());
     session
 }
 

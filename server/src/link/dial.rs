@@ -50,6 +50,11 @@ async fn greet(url: &str, address: &str, client: &str) -> Result<(Socket, Editor
                 {
                     let hello = wire::encode(&Request::Hello { client: client.to_owned() });
                     socket.send(hello.into()).await.map_err(failed)?;
+                    if let Ok(executable) = crate::setup::server() {
+                        let executable = executable.to_string_lossy().into();
+                        let place = wire::encode(&Request::Server { executable });
+                        socket.send(place.into()).await.map_err(failed)?;
+                    }
                     return Ok((socket, Editor { godot_version, plugin_version }));
                 }
             }

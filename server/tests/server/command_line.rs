@@ -8,11 +8,10 @@ mod launch;
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
+use godot_mcp_protocol::wire::COMMAND_LINE as CALLER;
 use godot_mcp_protocol::{Json, catalog, json};
 
 use crate::support::{Home, Ran, TOKEN, assert_says, run, write};
-
-const CALLER: &str = "command line";
 
 fn start(command: &mut Command) -> Child {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()

@@ -53,17 +53,17 @@ const DESKTOP: &str = match cfg!(target_os = "macos") {
 };
 
 #[test]
-fn each_client_gets_an_entry_that_starts_a_server() {
+fn each_client_gets_an_entry_that_starts_a_server_within_its_tool_limit() {
     let user = User::new();
-    for (client, file, section) in [
-        ("claude-code", ".mcp.json", "mcpServers"),
-        ("claude-desktop", DESKTOP, "mcpServers"),
-        ("codex", ".codex/config.toml", "mcp_servers"),
-        ("cursor", ".cursor/mcp.json", "mcpServers"),
-        ("VSCode", ".vscode/mcp.json", "servers"),
-        ("windsurf", "../.codeium/windsurf/mcp_config.json", "mcpServers"),
-        ("gemini", ".gemini/settings.json", "mcpServers"),
-        ("zed", ".zed/settings.json", "context_servers"),
+    for (client, file, section, most_tools) in [
+        ("claude-code", ".mcp.json", "mcpServers", 512),
+        ("claude-desktop", DESKTOP, "mcpServers", 512),
+        ("codex", ".codex/config.toml", "mcp_servers", 512),
+        ("cursor", ".cursor/mcp.json", "mcpServers", 40),
+        ("VSCode", ".vscode/mcp.json", "servers", 100),
+        ("windsurf", "../.codeium/windsurf/mcp_config.json", "mcpServers", 100),
+        ("gemini", ".gemini/settings.json", "mcpServers", 512),
+        ("zed", ".zed/settings.json", "context_servers", 100),
     ] {
         // Windows tells where this file lies, whatever the environment says: it is the real one.
         if cfg!(windows) && file == DESKTOP {
@@ -75,6 +75,7 @@ fn each_client_gets_an_entry_that_starts_a_server() {
         server.args(entry["args"].as_array().unwrap().iter().filter_map(Json::as_str));
         server.env("GODOT_MCP_PROFILE", entry["env"]["GODOT_MCP_PROFILE"].as_str().unwrap());
         let mut server = Client::start(&mut server);
+        assert!(server.tool_names().len() <= most_tools, "{client}");
         assert_eq!(server.status()["project_path"], user.project.to_str().unwrap());
 
         let before = files(&user.home.path);

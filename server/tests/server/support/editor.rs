@@ -106,6 +106,7 @@ impl Connection {
             "type": "ready", "godot_version": "4.6", "plugin_version": plugin_version, "plugin_id": "x",
         }));
         assert_eq!(self.next(), json!({"type": "hello", "client": client}));
+        assert!(Path::new(self.next()["executable"].as_str().unwrap()).is_file());
     }
 
     pub fn refuse_token(&mut self) {
