@@ -13,7 +13,7 @@ use crate::support::*;
 tests! {
     own: the_plugin_switches_off_and_on;
     alone: a_client_outlives_editors, a_crash_fails_the_call_and_ends_the_game,
-        a_missing_library_gets_one_message, a_headless_editor_has_no_bridge_unasked,
+        a_missing_library_gets_one_message, an_older_godot_gets_one_message, a_headless_editor_has_no_bridge_unasked,
         an_import_or_export_leaves_the_live_editor_alone;
 }
 
@@ -79,10 +79,22 @@ fn a_crash_fails_the_call_and_ends_the_game(sandbox: &Arc<Sandbox>) -> Result<()
 
 fn a_missing_library_gets_one_message(sandbox: &Arc<Sandbox>) -> Result<()> {
     std::fs::remove_dir_all(sandbox.path("addons/godot_mcp/bin"))?;
+    gets_one_message(sandbox, "is missing. Run `godot-mcp setup`")
+}
+
+/// With the oldest version raised above the one that runs.
+fn an_older_godot_gets_one_message(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let loader = "addons/godot_mcp/library.gd";
+    sandbox.write(loader, sandbox.read(loader)?.replace("0x040500", "0x04ff00"))?;
+    gets_one_message(sandbox, "Open the project in Godot 4.5 or later.")
+}
+
+fn gets_one_message(sandbox: &Arc<Sandbox>, message: &str) -> Result<()> {
     let editor = Launch::headless().with_user().without_bridge().start(sandbox)?;
+    assert_eq!(editor.user("return GDExtensionManager.get_loaded_extensions().size()")?, 0);
     let output = editor.output();
     assert_eq!(output.matches("ERROR:").count(), 1, "{output}");
-    assert_holds(output, "is missing. Run `godot-mcp setup`");
+    assert_holds(output, message);
     editor.expect_error("Godot MCP:");
     editor.quit()
 }

@@ -64,16 +64,23 @@ pub const ROWS: &[Row] = &[
         measure: whole_tree,
     },
     Row {
+        name: "Find by name in 5,001 nodes, focused",
+        unit: "ms",
+        against: Against::Peer,
+        target: 2.0,
+        measure: find_by_name,
+    },
+    Row {
         name: "Idle editor CPU, unfocused",
         unit: "ms/s",
-        against: Against::PluginOff,
+        against: Against::PluginOffAlongside,
         target: 0.9,
         measure: |bench, side| idle_cpu(bench, side, Unfocused),
     },
     Row {
         name: "Idle editor CPU, focused",
         unit: "ms/s",
-        against: Against::PluginOff,
+        against: Against::PluginOffAlongside,
         target: 0.9,
         measure: |bench, side| idle_cpu(bench, side, Focused),
     },
@@ -162,13 +169,13 @@ fn whole_tree(bench: &Bench, side: Side) -> Result<Vec<f64>> {
 }
 
 fn idle_cpu(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
-    // Systems count CPU time in steps of 10 ms or more, so a shorter window would show only those.
-    const WINDOW: Duration = Duration::from_secs(10);
+    // Systems count CPU time in steps of 10 ms, which this makes 0.25 ms a second.
+    const WINDOW: Duration = Duration::from_secs(40);
     let session = bench.session(side, focus, SMALL)?;
     let spent = || usage(session.editor.pid()).map(|usage| usage.cpu_milliseconds);
-    sample(3, |_| {
+    sample(3, |number| {
         let before = spent()?;
-        std::thread::sleep(WINDOW);
+        std::thread::sleep(if number == 0 { WINDOW / 8 } else { WINDOW });
         Ok((spent()? - before) / WINDOW.as_secs_f64())
     })
 }

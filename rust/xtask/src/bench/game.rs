@@ -31,7 +31,7 @@ pub const ROWS: &[Row] = &[
     Row {
         unit: "µs",
         against: Against::PluginOff,
-        ..row("A game's frame with an idle agent", 0.99, idle_frame)
+        ..row("A game's frame with an idle agent, per ms of script work", 0.99, idle_frame)
     },
 ];
 
@@ -177,9 +177,10 @@ fn spread(bench: &Bench, side: Side) -> Result<Vec<f64>> {
     Ok(vec![ends[2] - ends[0]])
 }
 
-/// Frames of about a millisecond, back to back, in a game that the user starts.
+/// Frames of under a millisecond, back to back, in a game that the user starts. Each run's time is
+/// divided by that of its own script work, which cancels the drift of the processor's speed.
 fn idle_frame(bench: &Bench, side: Side) -> Result<Vec<f64>> {
-    const RESULT: &str = "res://frame_usec.txt";
+    const RESULT: &str = "res://frame_share.txt";
     let game = Game::prepare(bench, side, false)?;
     game.set_run_arguments("--headless --fixed-fps 60 -- --time-frames")?;
     let editor = &game.0.editor;

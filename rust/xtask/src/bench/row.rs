@@ -26,6 +26,8 @@ pub enum Against {
     /// The peer has no such tool. It answers once a frame, so this many calls take as many frames.
     Frames(u32, Focus),
     PluginOff,
+    /// As `PluginOff`, in the same moments as ours, so that what the machine does touches both.
+    PluginOffAlongside,
     /// A plain GDScript loop that does the same with `UndoRedo`, and no tool.
     Script,
     /// Another way to do the same, which the row measures for [`Side::PluginOff`].
@@ -34,14 +36,21 @@ pub enum Against {
 
 impl Row {
     pub fn run(&self, bench: &Bench) -> Result<String> {
-        let ours = (self.measure)(bench, Side::Ours)?;
-        let (label, theirs) = match self.against {
-            Against::Peer => ("peer", (self.measure)(bench, Side::Peer)?),
-            Against::PluginOff => ("plugin off", (self.measure)(bench, Side::PluginOff)?),
-            Against::Script => ("GDScript loop", (self.measure)(bench, Side::PluginOff)?),
-            Against::Other(label) => (label, (self.measure)(bench, Side::PluginOff)?),
+        let measure = |side| (self.measure)(bench, side);
+        let in_turn = |label, side| anyhow::Ok((measure(Side::Ours)?, label, measure(side)?));
+        let (ours, label, theirs) = match self.against {
+            Against::Peer => in_turn("peer", Side::Peer)?,
+            Against::PluginOff => in_turn("plugin off", Side::PluginOff)?,
+            Against::PluginOffAlongside => std::thread::scope(|scope| {
+                let theirs = scope.spawn(|| measure(Side::PluginOff));
+                let ours = measure(Side::Ours)?;
+                anyhow::Ok((ours, "plugin off", theirs.join().expect("it does not panic")?))
+            })?,
+            Against::Script => in_turn("GDScript loop", Side::PluginOff)?,
+            Against::Other(label) => in_turn(label, Side::PluginOff)?,
             Against::Frames(calls, focus) => {
-                ("a frame a call, computed", vec![milliseconds(focus.frame() * calls)])
+                let frames = vec![milliseconds(focus.frame() * calls)];
+                (measure(Side::Ours)?, "a frame a call, computed", frames)
             }
         };
         Ok(self.line(ours, label, theirs))
@@ -53,7 +62,9 @@ impl Row {
         let verdict = if ratio >= self.target { "met" } else { "**missed**" };
         let cells =
             |pair: [f64; 2]| pair.map(|n| format!("{} {}", rounded(n), self.unit)).join(" | ");
-        let (ours, theirs, ratio) = (cells(ours), cells(theirs), rounded(ratio));
+        // Near 1, the third decimal is what tells whether a row is met.
+        let ratio = if (0.95..1.05).contains(&ratio) { format!("{ratio:.3}") } else { rounded(ratio) };
+        let (ours, theirs) = (cells(ours), cells(theirs));
         let Self { name, target, .. } = self;
         format!("| {name} | {ours} | {label} | {theirs} | {ratio}x | {target}x, {verdict} |")
     }
