@@ -176,6 +176,9 @@ fn from_the_disk(t: &Stage) {
         local(t, "pack.zip", zip_of(&["in/a.svg", "run.gd", "__MACOSX/._a.svg"])),
     );
     assert_has(&reply, json!({"assets": [{"path": "~/art/in/a.svg"}], "skipped": ["run.gd"]}));
+    // Its credit is no use of it.
+    assert_holds(t.ok("find_unused_resources", json!({})), "~/art/in/a.svg");
+    t.ok("delete_file", json!({"path": "~/art/in/a.svg"}));
     local(t, "data/tri.bin", corners());
     t.gives(
         "import_asset",

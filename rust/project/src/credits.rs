@@ -11,6 +11,9 @@ pub const ASSET_EXTENSIONS: &[&str] = &[
     "mp3", "ogv", "ttf", "otf", "woff", "woff2", "glb", "gltf", "obj", "fbx", "dae",
 ];
 
+/// It names assets without using them.
+pub const FILE: &str = "res://asset_credits.json";
+
 const VERSION: u64 = 1;
 
 pub struct Credits {
@@ -21,7 +24,7 @@ pub struct Credits {
 
 impl Credits {
     pub fn read(project: &Project) -> Result<Self> {
-        let file = project.writable("asset_credits.json")?;
+        let file = project.writable(FILE)?;
         if !file.exists() {
             return Ok(Self { file, document: json!({"version": VERSION, "assets": {}}) });
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{FileId, Index, Kind, Proof, SETTINGS, Symbol, Use};
+use crate::credits;
 use crate::gdscript::ExprKind;
 
 impl Index {
@@ -47,7 +48,9 @@ impl Index {
     pub fn file_uses(&self, targets: &[FileId]) -> Vec<Use> {
         let is_target = |file: FileId| targets.binary_search(&file).is_ok();
         let mut found = self.gather(|file| {
-            let links = self[file].links.iter().filter(move |_| !is_target(self.principal(file)));
+            let is_user =
+                move || !is_target(self.principal(file)) && self[file].path != credits::FILE;
+            let links = self[file].links.iter().filter(move |_| is_user());
             links.filter_map(move |link| {
                 let (kind, proof) = match self.target(file, link) {
                     Some(target) => is_target(target).then_some(("path", Proof::Proved))?,
@@ -72,7 +75,9 @@ impl Index {
     pub fn used(&self, counts: impl Fn(FileId) -> bool + Sync) -> HashSet<FileId> {
         const IMPLICIT: [&str; 3] = ["default_bus_layout.tres", "plugin.cfg", "override.cfg"];
         let counts = |file: FileId| {
-            self[file].kind != Kind::Sidecar && (counts(file) || self[file].path == SETTINGS)
+            self[file].kind != Kind::Sidecar
+                && self[file].path != credits::FILE
+                && (counts(file) || self[file].path == SETTINGS)
         };
         let named =
             self.gather(|file| counts(file).then(|| self.dependencies(file)).into_iter().flatten());
