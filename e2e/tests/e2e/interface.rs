@@ -55,9 +55,14 @@ fn a_theme_reaches_its_controls(t: &Stage) {
         json!({"theme_path": "~/ui.tres"}),
         json!({"types": {"Button": button}, "default_font_size": 20}),
     );
-    t.script(".", "~/main.gd", "extends Node2D\n\nfunc _ready() -> void:\n\tvar box: StyleBoxFlat = $Ok.get_theme_stylebox('normal')\n\tprints('themed', $Ok.get_theme_color('font_color').to_html(), $Ok.get_theme_font_size('font_size'), box.border_width_top, box.border_width_left)\n");
+    let title = |base| json!({"theme_path": "~/ui.tres", "theme_type": "Title", "base_type": base, "font_name": "font", "font_size": 48});
+    t.refused("set_theme_font", title("Lable"), "not_found");
+    t.edit("set_theme_font", title("Label"));
+    t.add("Ok/Title", "Label");
+    t.set("Ok/Title", "theme_type_variation", json!("Title"));
+    t.script(".", "~/main.gd", "extends Node2D\n\nfunc _ready() -> void:\n\tvar box: StyleBoxFlat = $Ok.get_theme_stylebox('normal')\n\tprints('themed', $Ok.get_theme_color('font_color').to_html(), $Ok.get_theme_font_size('font_size'), box.border_width_top, box.border_width_left, $Ok/Title.get_theme_font_size('font_size'))\n");
     t.ok("play_scene", json!({}));
-    t.logged("themed ff8800ff 30 5 2");
+    t.logged("themed ff8800ff 30 5 2 48");
 }
 
 fn anchors_and_containers_place_controls(t: &Stage) {

@@ -5,6 +5,7 @@ use godot::classes::{ClassDb, Font, StyleBox, Theme, ThemeDb};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::theme::{
     CreateTheme, GetThemeInfo, SetStylebox, SetThemeColor, SetThemeConstant, SetThemeFont,
+    ThemeType,
 };
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::value::{Shape, Type};
@@ -30,12 +31,8 @@ impl EditorTool for CreateTheme {
 }
 
 /// Stores items for one control type, and gives the fields that all such replies share.
-fn store(
-    cx: &mut Cx,
-    path: &str,
-    control: &str,
-    items: &[(DataType, &str, Variant)],
-) -> Result<Json> {
+fn store(cx: &mut Cx, of: &ThemeType, items: &[(DataType, &str, Variant)]) -> Result<Json> {
+    let (control, base) = (of.theme_type.as_str(), of.base_type.as_deref());
     let is_name = |name: &&str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
@@ -44,8 +41,18 @@ fn store(
         return Err(Error::argument(format!("'{bad:.80}' is not a theme name."))
             .hint("Use letters, digits and underscores."));
     }
-    let theme = load_as::<Theme>(path)?;
+    let theme = load_as::<Theme>(&of.theme_path)?;
+    if let Some(base) = base {
+        if ClassDb::singleton().class_exists(control) || base == control {
+            return Err(Error::argument(format!("{control} cannot be a variation of {base:.80}."))
+                .hint("Give theme_type a name of its own, such as TitleLabel."));
+        }
+        if !classes::extends(base, "Node") && theme.get_type_variation_base(base).is_empty() {
+            return Err(classes::unknown(base, "Control"));
+        }
+    }
     cx.edit.change_resource(None, &theme, |theme| {
+        base.iter().for_each(|base| theme.set_type_variation(control, *base));
         items
             .iter()
             .for_each(|(kind, name, value)| theme.set_theme_item(*kind, *name, control, value));
@@ -87,33 +94,37 @@ impl EditorTool for SetThemeColor {
             &Type::Math(Shape::Color),
             &Color::BLACK.to_variant(),
         )?;
-        let reply = store(
-            cx,
-            &self.theme_path,
-            &self.theme_type,
-            &[(DataType::COLOR, &self.color_name, color.clone())],
-        )?;
+        let reply = store(cx, &self.of, &[(DataType::COLOR, &self.color_name, color.clone())])?;
         Ok(reply.with("color_name", self.color_name).with("color", hex(color.to())))
     }
 }
 
 impl EditorTool for SetThemeFont {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let (font, size_name) =
-            (load_as::<Font>(&self.font_path)?, format!("{}_size", self.font_name));
-        let mut items = vec![(DataType::FONT, self.font_name.as_str(), font.to_variant())];
+        if self.font_path.is_none() && self.font_size.is_none() {
+            return Err(
+                Error::argument("There is nothing to set.").hint("Pass font_path or font_size.")
+            );
+        }
+        let font = self.font_path.as_deref().map(load_as::<Font>).transpose()?;
+        let size_name = format!("{}_size", self.font_name);
+        let fonts =
+            font.iter().map(|font| (DataType::FONT, self.font_name.as_str(), font.to_variant()));
+        let mut items = Vec::from_iter(fonts);
         items.extend(
             self.font_size.map(|size| (DataType::FONT_SIZE, size_name.as_str(), size.to_variant())),
         );
-        let reply = store(cx, &self.theme_path, &self.theme_type, &items)?;
-        Ok(reply.with("font_name", self.font_name).with("font_path", font.get_path().to_string()))
+        let reply = store(cx, &self.of, &items)?;
+        Ok(reply
+            .with("font_name", self.font_name)
+            .with("font_path", font.map(|font| font.get_path().to_string())))
     }
 }
 
 impl EditorTool for SetThemeConstant {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let item = (DataType::CONSTANT, self.constant_name.as_str(), self.value.to_variant());
-        let reply = store(cx, &self.theme_path, &self.theme_type, &[item])?;
+        let reply = store(cx, &self.of, &[item])?;
         Ok(reply.with("constant_name", self.constant_name).with("value", self.value))
     }
 }
@@ -144,7 +155,7 @@ impl EditorTool for SetStylebox {
         let style = classes::instantiate::<StyleBox>(&format!("StyleBox{:?}", self.stylebox_type))?;
         Codec::default().fill(&style.clone().upcast(), &spelled_out(self.properties))?;
         let item = (DataType::STYLEBOX, self.stylebox_name.as_str(), style.to_variant());
-        let reply = store(cx, &self.theme_path, &self.theme_type, &[item])?;
+        let reply = store(cx, &self.of, &[item])?;
         Ok(reply
             .with("stylebox_name", self.stylebox_name)
             .with("stylebox_type", json!(self.stylebox_type)))

@@ -1,5 +1,8 @@
 //! Tools for theme files.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::{Json, Object};
 
 choice! {
@@ -11,6 +14,14 @@ choice! {
         Empty,
         Texture,
     }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ThemeType {
+    pub theme_path: String,
+    pub theme_type: String,
+    /// Makes theme_type a variation of this
+    pub base_type: Option<String>,
 }
 
 tools! {
@@ -29,27 +40,27 @@ tools! {
     /// Set a colour in a theme file, such as Button's font_color.
     #[tool("set_theme_color", "Set Theme Color", Editor, Edits)]
     pub struct SetThemeColor {
-        pub theme_path: String,
-        pub theme_type: String,
+        #[serde(flatten)]
+        pub of: ThemeType,
         pub color_name: String,
         pub color: Json,
     }
 
-    /// Set a font in a theme file, such as Label's font.
+    /// Set a font or its size in a theme file, such as Label's font.
     #[tool("set_theme_font", "Set Theme Font", Editor, Edits)]
     pub struct SetThemeFont {
-        pub theme_path: String,
-        pub theme_type: String,
+        #[serde(flatten)]
+        pub of: ThemeType,
         pub font_name: String,
-        pub font_path: String,
+        pub font_path: Option<String>,
         pub font_size: Option<u16>,
     }
 
     /// Set a constant in a theme file, such as VBoxContainer's separation.
     #[tool("set_theme_constant", "Set Theme Constant", Editor, Edits)]
     pub struct SetThemeConstant {
-        pub theme_path: String,
-        pub theme_type: String,
+        #[serde(flatten)]
+        pub of: ThemeType,
         pub constant_name: String,
         pub value: i32,
     }
@@ -57,8 +68,8 @@ tools! {
     /// Put a new style box in a theme file, such as Button's normal.
     #[tool("set_stylebox", "Set Style Box", Editor, Edits)]
     pub struct SetStylebox {
-        pub theme_path: String,
-        pub theme_type: String,
+        #[serde(flatten)]
+        pub of: ThemeType,
         pub stylebox_name: String,
         #[serde(default)]
         pub stylebox_type: StyleKind,
