@@ -4,9 +4,11 @@ use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::NamedTempFile;
 
 /// The file's bytes, or `None` if there is no such file.
@@ -26,7 +28,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn followed(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    path.is_symlink().then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.to_owned())
 }
 
 /// A hidden file beside `path`, ready to take its place.
@@ -66,18 +68,28 @@ pub fn guard_against_no_room<T>(path: &Path, save: impl FnOnce() -> T) -> io::Re
 /// As [`write`], and the file's time changes by a second at least: back, or else forward.
 pub fn write_in_another_second(path: &Path, bytes: &[u8], goes_back: bool) -> io::Result<()> {
     const SECOND: Duration = Duration::from_secs(1);
-    let old = fs::metadata(path)?.modified()?;
-    write(path, bytes)?;
-    let time = if goes_back { old - SECOND } else { SystemTime::now().max(old + SECOND) };
-    fs::File::options().write(true).open(path)?.set_modified(time)
+    check_writable(path)?;
+    let (old, path) = (fs::metadata(path)?.modified()?, followed(path));
+    let new = draft(&path, bytes)?;
+    new.as_file().set_modified(if goes_back {
+        old - SECOND
+    } else {
+        SystemTime::now().max(old + SECOND)
+    })?;
+    new.persist(&path)?;
+    Ok(())
 }
 
-/// Works on many files at once, on all cores.
-pub fn each<T: Sync>(
-    files: &[T],
-    work: impl Fn(&T) -> io::Result<()> + Send + Sync,
-) -> Vec<io::Result<()>> {
-    files.par_iter().map(work).collect()
+/// Works on many files at once, on more threads than cores, since they mostly wait for the disk.
+pub fn each<T: Sync, R: Send>(files: &[T], work: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
+    const THREADS: usize = 12;
+    static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
+        ThreadPoolBuilder::new().num_threads(THREADS).build().expect("threads can be started")
+    });
+    if files.len() < THREADS {
+        return files.iter().map(work).collect();
+    }
+    POOL.install(|| files.par_iter().map(work).collect())
 }
 
 /// Whether something other than `own` is at `path`. Some disks take two spellings for one file.

@@ -48,11 +48,15 @@ impl Patch {
     }
 
     /// `None` for an open scene that has been saved since. It must be saved again instead.
-    fn write_for(&self, rewrite: &Rewrite) -> Result<Option<Write>> {
-        let path = project().resolve(&self.locate(&rewrite.path))?;
+    fn write_for(
+        &self,
+        rewrite: &Rewrite,
+        path: ResPath,
+        old: io::Result<Vec<u8>>,
+    ) -> Result<Option<Write>> {
         let mut texts = [&*rewrite.before, &rewrite.after];
         texts.rotate_left(usize::from(self.is_applied));
-        let old = std::fs::read(path.absolute()).map_err(|cause| cannot_write(&path, cause))?;
+        let old = old.map_err(|cause| cannot_write(&path, cause))?;
         let is_open = self.live.contains(&rewrite.path) && tabs::find(path.as_str()).is_some();
         let new = if old == texts[0].as_bytes() {
             texts[1].into()
@@ -140,8 +144,12 @@ impl Patch {
 impl Change for Patch {
     fn swap(&mut self) -> Result<()> {
         let (mut writes, mut saved_since) = (Vec::new(), Vec::new());
-        for rewrite in &self.rewrites {
-            match self.write_for(rewrite)? {
+        let located =
+            self.rewrites.iter().map(|rewrite| project().resolve(&self.locate(&rewrite.path)));
+        let paths: Vec<ResPath> = located.collect::<Result<_>>()?;
+        let contents = disk::each(&paths, |path| std::fs::read(path.absolute()));
+        for ((rewrite, path), old) in self.rewrites.iter().zip(paths).zip(contents) {
+            match self.write_for(rewrite, path, old)? {
                 Some(write) => writes.push(write),
                 None => saved_since.push(rewrite.path.clone()),
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
-use godot_mcp_project::disk::Fingerprint;
+use godot_mcp_project::disk::{self, Fingerprint};
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::{Change, settle};
@@ -59,8 +59,7 @@ impl Step {
         files: &[ResPath],
         is_global: bool,
     ) -> Self {
-        let files =
-            files.iter().map(|file| (file.clone(), Fingerprint::of(file.absolute()))).collect();
+        let files = disk::each(files, |file| (file.clone(), Fingerprint::of(file.absolute())));
         Self {
             changes: RefCell::new(changes),
             scenes,
