@@ -32,6 +32,7 @@ fn shows_the_tree(t: &Stage) {
     t.gives("get_scene_tree", json!({"node_path": "A/B"}), json!({"root": b}));
     let shallow = json!({"root": {"children": [{"name": "A", "children": null}]}});
     t.gives("get_scene_tree", json!({"max_depth": 1}), shallow);
+    t.gives("get_scene_tree", json!({"name": "B*"}), json!({"nodes": [b], "node_count": 1}));
     let cut = t.ok("get_scene_tree", json!({"max_results": 2}));
     assert_eq!(cut["truncated"], true);
     assert_holds(&cut["note"], "max_results");

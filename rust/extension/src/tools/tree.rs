@@ -27,6 +27,14 @@ impl EditorTool for GetSceneTree {
         cx.named_scene = self.scene_path.or(cx.named_scene.take());
         let scene = cx.view().await?;
         let top = scene.node(self.node_path.as_deref().unwrap_or_default())?;
+        if let Some(name) = &self.name {
+            let mut found =
+                top.find_children_ex(name).owned(false).done().iter_shared().collect::<Vec<_>>();
+            found.retain(|node| node.get_owner().is_some());
+            let summaries = found.iter().map(|node| scene.summary(node));
+            return Ok(page(["nodes", "node_count"], summaries, self.max_results, self.offset)
+                .with("scene_path", &*scene.path));
+        }
         let outliner =
             Outliner { describe: &nodes::summary, children: &|node| children(node).collect() };
         let outline = outliner.outline(&top, scene.path_of(&top), self.max_depth, self.max_results);

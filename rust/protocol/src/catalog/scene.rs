@@ -11,10 +11,14 @@ tools! {
         pub scene_path: Option<String>,
         /// Start here instead of at the root
         pub node_path: Option<String>,
+        /// Only nodes of this name, with * and ?, as a flat list
+        pub name: Option<String>,
         /// 0 is the start node alone; default all
         pub max_depth: Option<i64>,
         /// Nodes; default 500, 0 for all
         pub max_results: Option<i64>,
+        /// With name
+        pub offset: Option<usize>,
     }
 
     /// Write a new scene file with one root node, and open it.

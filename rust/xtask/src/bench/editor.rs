@@ -168,6 +168,22 @@ fn whole_tree(bench: &Bench, side: Side) -> Result<Vec<f64>> {
     })
 }
 
+fn find_by_name(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+    let session = bench.session(side, Focused, LARGE)?;
+    sample_at_random_moments(Focused, 30, |number| {
+        let name = format!("Leaf{}", 50 + number);
+        let (found, time) = timed(|| match side {
+            Side::Peer => {
+                session.call("godot_node_read", json!({"action": "find", "name_pattern": name}))
+            }
+            _ => session.call("get_scene_tree", json!({"name": name})),
+        })?;
+        let count = found.to_string().matches(&format!("/{name}")).count();
+        ensure!(count == LARGE.groups as usize, "{count} nodes in {:.300}", found.to_string());
+        Ok(time)
+    })
+}
+
 fn idle_cpu(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
     // Systems count CPU time in steps of 10 ms, which this makes 0.25 ms a second.
     const WINDOW: Duration = Duration::from_secs(40);

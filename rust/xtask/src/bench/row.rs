@@ -63,7 +63,8 @@ impl Row {
         let cells =
             |pair: [f64; 2]| pair.map(|n| format!("{} {}", rounded(n), self.unit)).join(" | ");
         // Near 1, the third decimal is what tells whether a row is met.
-        let ratio = if (0.95..1.05).contains(&ratio) { format!("{ratio:.3}") } else { rounded(ratio) };
+        let ratio =
+            if (0.95..1.05).contains(&ratio) { format!("{ratio:.3}") } else { rounded(ratio) };
         let (ours, theirs) = (cells(ours), cells(theirs));
         let Self { name, target, .. } = self;
         format!("| {name} | {ours} | {label} | {theirs} | {ratio}x | {target}x, {verdict} |")
