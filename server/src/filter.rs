@@ -83,6 +83,10 @@ impl Filter {
         self.is_read_only && !can_only_read
     }
 
+    pub fn allows_all(&self) -> bool {
+        !self.is_read_only && CATEGORIES.iter().all(|(slug, _)| self.categories.contains(slug))
+    }
+
     pub fn check(&self, spec: &Spec) -> Result<()> {
         if self.allows(spec) {
             return Ok(());

@@ -9,6 +9,7 @@ use godot_mcp_protocol::catalog::insight::SearchCode;
 use godot_mcp_protocol::catalog::{self, GAME_PID, Place, Spec, Tool};
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, limits};
+use serde_json::value::RawValue;
 
 use crate::filter::Filter;
 use crate::guidance::Rests;
@@ -163,6 +164,26 @@ impl Session {
             }
             (outcome, _) => outcome,
         }
+    }
+
+    /// The tool of that name, if nothing here needs a look at its arguments.
+    pub(crate) fn takes_unread(&self, name: &str) -> Option<&'static Spec> {
+        let spec = catalog::find(name).ok()?;
+        let edits_a_scene = spec.place == Place::Scene && !spec.is_read_only();
+        let has_own_time = spec.schema()["properties"].get("timeout").is_some();
+        (edits_a_scene && !has_own_time && self.filter.allows_all()).then_some(spec)
+    }
+
+    /// Leaves all checks to the editor, which spares reading thousands of values twice.
+    pub(crate) async fn forward(
+        &self,
+        spec: &Spec,
+        args: &RawValue,
+        progress: Option<Progress>,
+    ) -> Result<Output> {
+        self.rate.admit()?;
+        let time_limit = spec.time_limit(&Object::new()) + limits::QUEUE_WAIT;
+        self.link.call(spec.name, args, time_limit, progress).await
     }
 
     /// Answers in this process. `absence` is why no editor did, should the project be unknown.

@@ -4,7 +4,8 @@ use crate::support::*;
 
 tests! {
     shared: is_one_step, a_failure_reverts_only_the_batch, a_failure_reverts_saves_and_new_scenes,
-        a_failure_keeps_what_can_be_redone, builds_a_whole_scene, refuses_what_it_cannot_revert;
+        a_failure_keeps_what_can_be_redone, builds_a_whole_scene, refuses_what_it_cannot_revert,
+        a_long_batch_replies_briefly, a_long_call_is_checked_as_a_short_one;
 }
 
 fn batch(calls: Json) -> Json {
@@ -104,4 +105,48 @@ fn refuses_what_it_cannot_revert(t: &Stage) {
         assert_eq!(error["step"], 1);
         assert_holds(&error["message"], tool);
     }
+}
+
+fn mesh(parent: &str, name: &str) -> Json {
+    json!(["add_mesh", {"parent_path": parent, "node_name": name, "position": [1, 2, 3]}])
+}
+
+fn a_long_batch_replies_briefly(t: &Stage) {
+    t.add("A", "Node3D");
+    let mut calls: Vec<Json> = (0..300).map(|number| mesh("A", &format!("M{number}"))).collect();
+    calls.extend([
+        mesh("A", "M7"),
+        json!(["rename_node", {"node_path": "A", "new_name": "B"}]),
+        json!(["add_node", {"parent_path": ".", "node_type": "Node3D", "node_name": "A"}]),
+        mesh("A", "Late"),
+        json!(["get_node_children", {"node_path": "A"}]),
+    ]);
+    let reply = t.edit("batch", batch(calls.into()));
+    assert!(reply.to_string().len() < 2_000, "{reply}");
+    assert_has(&reply["results"][10], json!({"step": 300}));
+    assert_holds(&reply["results"][10]["warnings"], "'M7' was taken, so the node is 'A/M300'");
+    assert_has(&reply["results"][11], json!({"step": 304, "children": [{"path": "A/Late"}]}));
+    t.reopen();
+    assert_eq!(
+        t.ok("get_node_children", json!({"node_path": "B", "max_results": 1}))["total"],
+        301
+    );
+    assert_has(&t.get("B/M299", "position"), json!({"x": 1.0, "y": 2.0, "z": 3.0}));
+}
+
+/// The server hands these on unread.
+fn a_long_call_is_checked_as_a_short_one(t: &Stage) {
+    let after_many = |last: Json| batch((0..99).map(|_| mesh(".", "M")).chain([last]).collect());
+    let refused = |last, code| t.refused("batch", after_many(last), code);
+    assert_eq!(refused(json!(["add_mesh", {"colour": 1}]), "invalid_argument")["step"], 99);
+    assert_eq!(refused(json!(["add_mush", {}]), "unknown_tool")["step"], 99);
+    assert_eq!(refused(json!(["call_tool", {"tool": "undo"}]), "invalid_argument")["step"], 99);
+    t.file("~/a.tres", "[gd_resource type=\"Gradient\" format=3]\n\n[resource]\n");
+    let nothing = json!({"resource_path": "~/a.tres", "properties": {"nope": 1}});
+    refused(json!(["edit_resource", nothing]), "property_not_found");
+
+    let deep = (0..200).fold(json!(0), |inner, _| json!([inner]));
+    let error =
+        t.client.err("batch", after_many(json!(["add_mesh", {"scale": deep}])), "invalid_argument");
+    assert_holds(error, "cannot be read");
 }

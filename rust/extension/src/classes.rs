@@ -1,7 +1,11 @@
 //! Engine classes and the project's `class_name` classes, under one roof.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use godot::classes::class_db::ApiType;
 use godot::classes::{ClassDb, ProjectSettings, Script};
+use godot::meta::ClassId;
 use godot::prelude::*;
 use godot_mcp_protocol::{Code, Error, Result};
 
@@ -78,7 +82,17 @@ pub fn unknown(class: &str, base: &str) -> Error {
 
 /// A new object of `class`, which must extend `T`.
 pub fn instantiate<T: Inherits<Object>>(class: &str) -> Result<Gd<T>> {
-    let (database, wanted) = (ClassDb::singleton(), T::class_id().to_string());
+    thread_local! {
+        /// The engine classes that have passed the checks below, each with what it was asked as.
+        static SOUND: RefCell<HashSet<(ClassId, String)>> = RefCell::default();
+    }
+    let (database, key) = (ClassDb::singleton(), (T::class_id(), class.to_owned()));
+    if SOUND.with_borrow(|sound| sound.contains(&key))
+        && let Ok(object) = database.instantiate(class).try_to()
+    {
+        return Ok(object);
+    }
+    let wanted = T::class_id().to_string();
     let native = native_base(class).filter(|native| database.is_parent_class(native, &wanted));
     let native = native.ok_or_else(|| unknown(class, &wanted))?;
     if !is_usable(&native) {
@@ -87,6 +101,9 @@ pub fn instantiate<T: Inherits<Object>>(class: &str) -> Result<Gd<T>> {
         ));
     }
     let path = (native != class).then(|| script_path(class)).flatten();
+    if native == class {
+        SOUND.with_borrow_mut(|sound| sound.insert(key));
+    }
     let script = path.map(|path| load_resource(&path)).transpose()?;
     let mut object: Gd<Object> = database.instantiate(&native).to();
     if let Some(script) = script {

@@ -10,10 +10,43 @@ use crate::{Error, Json, Object, Result};
 const CLIENT_NOISE: &str = "task_progress";
 
 /// Returns `args` with the keys, types and enum spellings that `schema` declares.
-pub fn repair(schema: &Json, args: Object) -> Result<Object> {
-    let Some(declared) = schema["properties"].as_object() else { return Ok(args) };
-    let required = || schema["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
-    let mut repaired = Object::with_capacity(args.len());
+pub fn repair(schema: &Json, mut args: Object) -> Result<Object> {
+    mend(schema, &mut args).map(|()| args)
+}
+
+/// A scan beats hashing in objects this small, and a batch makes thousands of these look-ups.
+fn field<'a>(fields: &'a Object, name: &str) -> Option<&'a Json> {
+    fields.iter().find_map(|(key, value)| (key == name).then_some(value))
+}
+
+fn keyword<'a>(schema: &'a Json, name: &str) -> &'a Json {
+    schema.as_object().and_then(|fields| field(fields, name)).unwrap_or(&Json::Null)
+}
+
+/// In place, so that arguments which need nothing cost no copy.
+fn mend(schema: &Json, args: &mut Object) -> Result<()> {
+    let Some(declared) = keyword(schema, "properties").as_object() else { return Ok(()) };
+    if args.iter().any(|(key, value)| value.is_null() || field(declared, key).is_none()) {
+        *args = with_declared_keys(declared, std::mem::take(args))?;
+    }
+    for (name, value) in args.iter_mut() {
+        let property = field(declared, name).expect("only declared keys are left");
+        coerce(property, value).map_err(|error| {
+            let unknown = if property.get("enum").is_some() { "Unknown " } else { "" };
+            error.within(format!("{unknown}{name}"))
+        })?;
+    }
+    let required =
+        || keyword(schema, "required").as_array().into_iter().flatten().filter_map(Json::as_str);
+    match required().find(|name| field(args, name).is_none()) {
+        Some(name) => Err(Error::argument(format!("Missing argument '{name}'."))
+            .hint(format!("Required: {}.", required().collect::<Vec<_>>().join(", ")))),
+        None => Ok(()),
+    }
+}
+
+fn with_declared_keys(declared: &Object, args: Object) -> Result<Object> {
+    let mut kept = Object::with_capacity(args.len());
     for (key, value) in args {
         let name = if declared.contains_key(&key) { key } else { key.to_snake_case() };
         let Some(property) = declared.get(&name) else {
@@ -28,20 +61,12 @@ pub fn repair(schema: &Json, args: Object) -> Result<Object> {
         if value.is_null() && property.get("type").is_some() {
             continue;
         }
-        let value = coerce(property, value).map_err(|error| {
-            let unknown = if property.get("enum").is_some() { "Unknown " } else { "" };
-            error.within(format!("{unknown}{name}"))
-        })?;
-        if repaired.contains_key(&name) {
+        if kept.contains_key(&name) {
             return Err(Error::argument(format!("'{name}' is given twice.")).hint("Pass it once."));
         }
-        repaired.insert(name, value);
+        kept.insert(name, value);
     }
-    match required().find(|name| !repaired.contains_key(*name)) {
-        Some(name) => Err(Error::argument(format!("Missing argument '{name}'."))
-            .hint(format!("Required: {}.", required().collect::<Vec<_>>().join(", ")))),
-        None => Ok(repaired),
-    }
+    Ok(kept)
 }
 
 /// Turns repaired arguments into a tool's parameter struct.
@@ -50,52 +75,59 @@ pub fn parse<T: DeserializeOwned>(args: Object) -> Result<T> {
         .map_err(|error| Error::argument(format!("{}: {}.", error.path(), error.inner())))
 }
 
-fn coerce(schema: &Json, value: Json) -> Result<Json> {
-    let Some(expected) = schema["type"].as_str() else { return Ok(value) };
+/// Empties a list that may be long, and gives its items. [`parse`] would copy each of them.
+pub fn take_list(args: &mut Object, name: &str) -> Vec<Json> {
+    args.get_mut(name).and_then(Json::as_array_mut).map(std::mem::take).unwrap_or_default()
+}
+
+/// The fields of a value that [`repair`] has found to be an object, or that was left out.
+pub fn into_fields(json: Json) -> Object {
+    if let Json::Object(fields) = json { fields } else { Object::new() }
+}
+
+fn coerce(schema: &Json, value: &mut Json) -> Result<()> {
+    let Some(expected) = keyword(schema, "type").as_str() else { return Ok(()) };
     let mismatch = |value: &Json| {
         Error::argument(format!("expected {expected}, got {}.", describe(value)))
             .hint("Send the type that the tool's schema gives.")
     };
-    let value = match value {
-        Json::String(text) if expected != "string" => {
-            serde_json::from_str(&text).unwrap_or(Json::String(text))
-        }
-        other => other,
-    };
-    match (expected, value) {
-        ("string", Json::String(text)) => choose(schema, text),
-        ("string", Json::Number(number)) => choose(schema, number.to_string()),
-        ("boolean", value) => boolean(&value).map(Json::Bool).ok_or_else(|| mismatch(&value)),
-        ("number", value @ Json::Number(_)) => Ok(value),
-        ("integer", Json::Number(number)) => match number.as_f64() {
-            Some(float) if number.is_f64() && float.fract() == 0.0 => Ok((float as i64).into()),
-            _ if number.is_f64() => Err(mismatch(&number.into())),
-            _ => Ok(number.into()),
-        },
-        ("object", Json::Object(fields)) => repair(schema, fields).map(Json::Object),
-        ("array", Json::Array(items)) => (items.into_iter().enumerate())
-            .map(|(index, item)| {
-                coerce(&schema["items"], item)
-                    .map_err(|error| error.within(format!("item {index}")))
-            })
-            .collect(),
-        (_, value) => Err(mismatch(&value)),
+    match (expected, &*value) {
+        ("string", Json::Number(number)) => *value = number.to_string().into(),
+        ("string", _) => {}
+        (_, Json::String(text)) => drop(serde_json::from_str(text).map(|parsed| *value = parsed)),
+        _ => {}
     }
+    match (expected, &mut *value) {
+        ("string", Json::String(text)) => choose(schema, text)?,
+        ("boolean", _) => *value = boolean(value).ok_or_else(|| mismatch(value))?.into(),
+        ("integer", Json::Number(number)) if number.is_f64() => {
+            let whole = number.as_f64().filter(|float| float.fract() == 0.0);
+            *value = (whole.ok_or_else(|| mismatch(value))? as i64).into();
+        }
+        ("number" | "integer", Json::Number(_)) => {}
+        ("object", Json::Object(fields)) => mend(schema, fields)?,
+        ("array", Json::Array(items)) => {
+            let element = keyword(schema, "items");
+            for (index, item) in items.iter_mut().enumerate() {
+                coerce(element, item).map_err(|error| error.within(format!("item {index}")))?;
+            }
+        }
+        _ => return Err(mismatch(value)),
+    }
+    Ok(())
 }
 
 /// The declared spelling of an enum member. Class names such as `BoxMesh` count as `box`.
-fn choose(schema: &Json, text: String) -> Result<Json> {
-    let Some(members) = schema["enum"].as_array() else { return Ok(text.into()) };
+fn choose(schema: &Json, text: &mut String) -> Result<()> {
+    let Some(members) = keyword(schema, "enum").as_array() else { return Ok(()) };
     let members: Vec<&str> = members.iter().filter_map(Json::as_str).collect();
     let find = |spelling: &str| members.iter().find(|member| same_name(member, spelling));
-    match find(&text).or_else(|| find(class_stem(&text))) {
-        Some(member) => Ok((*member).into()),
-        None => {
-            let choices = members.join(", ");
-            Err(Error::argument(format!("{} is not a choice.", describe(&text.into())))
-                .hint(format!("Choose from: {choices}.")))
-        }
-    }
+    let member = find(text).or_else(|| find(class_stem(text))).ok_or_else(|| {
+        Error::argument(format!("{} is not a choice.", describe(&text.as_str().into())))
+            .hint(format!("Choose from: {}.", members.join(", ")))
+    })?;
+    (*member).clone_into(text);
+    Ok(())
 }
 
 /// What tells a class from its siblings: `Directional` of `DirectionalLight3D`.

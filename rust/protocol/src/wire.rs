@@ -31,12 +31,37 @@ pub enum Request {
     Pong,
 }
 
+impl Request {
+    /// Tries a call first: to find an enum's tag, serde would copy all of the arguments.
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text).map(Self::ToolCall).or_else(|_| serde_json::from_str(text))
+    }
+}
+
+/// The error for a call whose arguments are no JSON that we can hold.
+pub fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::argument(format!("The request cannot be read: {cause}."))
+        .hint("Send the arguments as one JSON object, in valid Unicode, under 120 levels deep.")
+}
+
+/// As [`Request::ToolCall`], with arguments that may still be text.
+pub fn encode_call(id: &str, tool: &str, args: impl Serialize) -> String {
+    #[derive(Serialize)]
+    #[serde(tag = "type", rename = "tool_call")]
+    struct Call<'a, A> {
+        id: &'a str,
+        tool: &'a str,
+        args: A,
+    }
+    encode(&Call { id, tool, args })
+}
+
 #[derive(Debug, Serialize, Deserialize)]
-pub struct ToolCall {
+pub struct ToolCall<A = Object> {
     pub id: String,
     pub tool: String,
     #[serde(default)]
-    pub args: Object,
+    pub args: A,
 }
 
 /// From the side that runs tools, other than a [`ToolResult`].

@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use godot_mcp_project::Project;
-use godot_mcp_protocol::wire::{self, Output, Request, ToolCall};
-use godot_mcp_protocol::{Code, Error, Object, Result, VERSION, limits};
+use godot_mcp_protocol::wire::{self, Output};
+use godot_mcp_protocol::{Code, Error, Result, VERSION, limits};
 use tokio::sync::{mpsc, oneshot, watch};
 
 pub use dial::Editor;
@@ -99,13 +99,12 @@ impl Link {
     pub async fn call(
         &self,
         tool: &str,
-        args: Object,
+        args: impl serde::Serialize,
         time_limit: Duration,
         progress: Option<Progress>,
     ) -> Result<Output> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed).to_string();
-        let call = ToolCall { id: id.clone(), tool: tool.to_owned(), args };
-        let frame = wire::encode(&Request::ToolCall(call));
+        let frame = wire::encode_call(&id, tool, args);
         check_size(frame.len())?;
 
         let (reply, answer) = oneshot::channel();

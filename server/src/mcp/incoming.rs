@@ -3,9 +3,11 @@
 
 use std::collections::HashMap;
 
+use godot_mcp_protocol::wire::unreadable;
 use godot_mcp_protocol::{Error, Json, Object, json, limits};
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, ServerJsonRpcMessage};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
@@ -50,8 +52,43 @@ impl<R: AsyncRead + Unpin> Reader<R> {
     }
 }
 
+/// The arguments of a long call, among its extensions. rmcp would copy each value several times.
+#[derive(Clone)]
+pub struct LongArguments(pub Box<RawValue>);
+
+/// A long call, with its arguments set aside as text.
+fn long_call(line: &[u8]) -> Option<ClientJsonRpcMessage> {
+    const LONG: usize = 2048;
+    #[derive(Deserialize)]
+    struct Envelope<P> {
+        params: P,
+    }
+    #[derive(Deserialize)]
+    struct Parameters<'a> {
+        #[serde(borrow)]
+        arguments: &'a RawValue,
+    }
+    let line = str::from_utf8(line).ok().filter(|line| line.len() > LONG)?;
+    let arguments = serde_json::from_str::<Envelope<Parameters>>(line).ok()?.params.arguments;
+    let text = Some(arguments.get()).filter(|text| text.starts_with('{'))?;
+    let start = text.as_ptr().addr() - line.as_ptr().addr();
+    let without = [&line[..start], "{}", &line[start + text.len()..]].concat();
+    match serde_json::from_str(&without).ok()? {
+        ClientJsonRpcMessage::Request(mut call)
+            if matches!(call.request, ClientRequest::CallToolRequest(_)) =>
+        {
+            call.request.extensions_mut().insert(LongArguments(arguments.to_owned()));
+            Some(ClientJsonRpcMessage::Request(call))
+        }
+        _ => None,
+    }
+}
+
 fn parse(line: &[u8]) -> Incoming {
     let parsed = link::check_size(line.len()).and_then(|()| {
+        if let Some(call) = long_call(line) {
+            return Ok(call);
+        }
         let message = serde_json::from_slice(line).map_err(unreadable)?;
         if is_understood(&message) { Ok(message) } else { Err(unreadable("wrong parameters")) }
     });
@@ -104,9 +141,4 @@ fn salvage(line: &str, fault: Error) -> Incoming {
             Incoming::Invalid(ServerJsonRpcMessage::error(error, serde_json::from_value(id).ok()))
         }
     }
-}
-
-fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::argument(format!("The request cannot be read: {cause}."))
-        .hint("Send the arguments as one JSON object, in valid Unicode, under 120 levels deep.")
 }

@@ -9,7 +9,7 @@ mod stdio;
 use std::convert::Infallible;
 
 use godot_mcp_protocol::catalog::Spec;
-use godot_mcp_protocol::wire::Output;
+use godot_mcp_protocol::wire::{Output, unreadable};
 use godot_mcp_protocol::{Code, Error, Json, Object, VERSION, json};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
@@ -19,8 +19,10 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 
+use self::incoming::LongArguments;
 use crate::link::Progress;
 use crate::{Session, guidance};
 
@@ -64,11 +66,20 @@ impl ServerHandler for Server {
         self.introduce(&context);
         let call = async {
             match context.extensions.get::<Error>() {
-                Some(unreadable) => Err(unreadable.clone()),
+                Some(fault) => Err(fault.clone()),
                 None => {
                     let (progress, messages) = mpsc::unbounded_channel();
                     let args = request.arguments.unwrap_or_default();
-                    let call = answer(&self.session, &request.name, args, Some(progress));
+                    let call = async {
+                        match context.extensions.get::<LongArguments>() {
+                            Some(long) => {
+                                answer_long(&self.session, &request.name, &long.0, progress).await
+                            }
+                            None => {
+                                answer(&self.session, &request.name, args, Some(progress)).await
+                            }
+                        }
+                    };
                     tokio::select! {
                         biased;
                         never = forward_progress(messages, &context) => match never {},
@@ -135,6 +146,19 @@ async fn answer(
     let has_own_limit = guidance::names_a_limit(&call.args);
     let output = session.run(call, progress).await?;
     Ok(if has_own_limit { output } else { guidance::shorten(session, output) })
+}
+
+async fn answer_long(
+    session: &Session,
+    tool: &str,
+    args: &RawValue,
+    progress: Progress,
+) -> Result<Output, Error> {
+    let Some(spec) = session.takes_unread(tool) else {
+        let args = serde_json::from_str(args.get()).map_err(unreadable)?;
+        return answer(session, tool, args, Some(progress)).await;
+    };
+    Ok(guidance::shorten(session, session.forward(spec, args, Some(progress)).await?))
 }
 
 /// Prompts and resources have no result that can hold an error.

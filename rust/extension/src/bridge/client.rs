@@ -4,7 +4,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_util::{SinkExt, StreamExt};
-use godot_mcp_protocol::wire::{COMMAND_LINE, Notice, Request, encode};
+use godot_mcp_protocol::wire::{
+    COMMAND_LINE, Notice, Request, ToolCall, ToolResult, encode, unreadable,
+};
+use serde::de::IgnoredAny;
 use tokio::sync::mpsc;
 use tokio_tungstenite::tungstenite::Message;
 
@@ -85,12 +88,17 @@ pub(super) async fn serve(socket: &mut Socket, shared: &Shared) {
             };
             let Some(Ok(message)) = message else { break };
             let Message::Text(text) = message else { continue };
-            match serde_json::from_str(&text) {
+            match Request::parse(&text) {
                 Ok(Request::ToolCall(call)) => lane.push(call),
                 Ok(Request::Cancel { id }) => lane.cancel(id),
                 Ok(Request::Hello { client: name }) => drop(client.name.set(format!("{name:.80}"))),
                 Ok(Request::Ping) => drop(outbox.send(encode(&Notice::Pong))),
-                Ok(Request::Pong | Request::Server { .. }) | Err(_) => {}
+                Ok(Request::Pong | Request::Server { .. }) => {}
+                Err(cause) => {
+                    if let Ok(ToolCall::<IgnoredAny> { id, .. }) = serde_json::from_str(&text) {
+                        let _ = outbox.send(encode(&ToolResult::new(id, Err(unreadable(cause)))));
+                    }
+                }
             }
         }
     };

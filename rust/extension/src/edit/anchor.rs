@@ -14,13 +14,17 @@ pub struct Anchor {
     node: Gd<Node>,
     root: Gd<Node>,
     scene: Rc<str>,
-    path: NodePath,
+    path: String,
 }
 
 impl Anchor {
     pub fn new(scene: &Scene, node: &Gd<Node>) -> Self {
-        let path = scene.root.get_path_to(node);
+        let path = scene.path_of(node);
         Self { node: node.clone(), root: scene.root.clone(), scene: scene.path.clone(), path }
+    }
+
+    pub fn has_path(&self, path: &str) -> bool {
+        self.path == path || (self.path == "." && path.is_empty())
     }
 
     pub fn scene(&self) -> Result<Scene> {

@@ -3,6 +3,7 @@
 //! Changes take effect at once, so later steps of a call can build on them. On success they become
 //! one step in the editor's history; on failure they are swapped back.
 
+mod adding;
 mod anchor;
 mod files;
 mod links;
@@ -63,6 +64,8 @@ pub struct Edit {
     remarks: Fields,
     /// The nodes to look over when the call ends.
     watched: Vec<(Scene, Gd<Node>)>,
+    /// Where the last change added a node, if that is what it did.
+    last_parent: Option<adding::Parent>,
 }
 
 impl Edit {
@@ -79,6 +82,7 @@ impl Edit {
 
     /// Takes in a change that is already in effect.
     pub fn record(&mut self, scene: Option<&Scene>, change: impl Change + 'static) {
+        self.last_parent = None;
         let scene = scene.map(|scene| scene.path.clone());
         self.scenes.extend(scene.clone().filter(|scene| !self.scenes.contains(scene)));
         self.changes.push((scene, Box::new(change)));

@@ -1,6 +1,7 @@
 //! Adds, removes, moves and renames nodes.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_mcp_protocol::{Code, Error, Result};
@@ -10,20 +11,20 @@ use super::{Change, Edit, not_editable};
 use crate::editor::{Scene, interface};
 use crate::nodes;
 
-struct Place {
-    parent: Anchor,
+pub(super) struct Place {
+    pub parent: Rc<Anchor>,
     /// -1 is last.
-    index: i32,
-    name: StringName,
+    pub index: i32,
+    pub name: StringName,
 }
 
 /// A node in one of two places. `None` is outside the scene, where this change keeps it alive.
-struct Placement {
-    here: Option<Place>,
-    other: Option<Place>,
-    node: Gd<Node>,
+pub(super) struct Placement {
+    pub here: Option<Place>,
+    pub other: Option<Place>,
+    pub node: Gd<Node>,
     /// While it is outside: those of the subtree that the scene's root is to own.
-    owned: Vec<Gd<Node>>,
+    pub owned: Vec<Gd<Node>>,
 }
 
 impl Change for Placement {
@@ -102,7 +103,7 @@ impl Change for EditableChildren {
     }
 }
 
-fn child(parent: &Gd<Node>, name: &StringName) -> Option<Gd<Node>> {
+pub(super) fn child(parent: &Gd<Node>, name: &StringName) -> Option<Gd<Node>> {
     parent.get_node_or_null(&NodePath::from(name))
 }
 
@@ -123,28 +124,13 @@ fn stop_inspecting(subtree: &Gd<Node>) {
     }
 }
 
-/// `name`, or with the next number that no child of `parent` has.
-fn free_name(parent: &Gd<Node>, name: &str) -> StringName {
-    let is_taken = |name: &str| child(parent, &name.into()).is_some();
-    if !is_taken(name) {
-        return name.into();
-    }
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let (mut taken, mut step) = (name[stem.len()..].parse::<u32>().map_or(1, u64::from), 1);
-    // Galloping, so that a thousand nodes of one name do not cost half a million look-ups.
-    while step > 0 {
-        (taken, step) = if is_taken(&format!("{stem}{}", taken + step)) {
-            (taken + step, step * 2)
-        } else {
-            (taken, step / 2)
-        };
-    }
-    format!("{stem}{}", taken + 1).as_str().into()
-}
-
 fn place_of(scene: &Scene, node: &Gd<Node>) -> Place {
     let parent = node.get_parent().expect("a node of the scene other than its root");
-    Place { parent: Anchor::new(scene, &parent), index: node.get_index(), name: node.get_name() }
+    Place {
+        parent: Anchor::new(scene, &parent).into(),
+        index: node.get_index(),
+        name: node.get_name(),
+    }
 }
 
 impl Edit {
@@ -167,35 +153,6 @@ impl Edit {
             }
         }
         Ok(())
-    }
-
-    /// Takes `node` over, and puts it last under `parent` as `name` or the next free variant of it.
-    pub fn add_node(
-        &mut self,
-        scene: &Scene,
-        parent: &Gd<Node>,
-        node: &Gd<Node>,
-        name: &str,
-    ) -> Result<()> {
-        self.add_subtree(scene, parent, vec![node.clone()], name, -1)
-    }
-
-    /// As [`Self::add_node`]. `owned` is the subtree's top, then the rest that the scene saves.
-    pub fn add_subtree(
-        &mut self,
-        scene: &Scene,
-        parent: &Gd<Node>,
-        owned: Vec<Gd<Node>>,
-        name: &str,
-        index: i32,
-    ) -> Result<()> {
-        // Made first, so that it frees the node if anything fails.
-        let mut placement = Placement { here: None, other: None, node: owned[0].clone(), owned };
-        let name = free_name(parent, nodes::check_name(name)?);
-        self.make_editable(scene, parent)?;
-        self.watch(scene, &placement.node);
-        placement.other = Some(Place { parent: Anchor::new(scene, parent), index, name });
-        self.apply(Some(scene), placement)
     }
 
     /// Also cuts the links that lead to them, which could not be saved.
@@ -230,7 +187,7 @@ impl Edit {
         self.make_editable(scene, parent)?;
         node.get_parent().iter().chain([node]).for_each(|node| self.watch(scene, node));
         let other =
-            Some(Place { parent: Anchor::new(scene, parent), index, name: node.get_name() });
+            Some(Place { parent: Anchor::new(scene, parent).into(), index, name: node.get_name() });
         self.relocate(scene, node, other)
     }
 

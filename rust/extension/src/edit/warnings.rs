@@ -166,6 +166,11 @@ impl Edit {
         }
     }
 
+    /// Spares the node that was just added that look, as its maker knows it to be complete.
+    pub fn vouch_for_last(&mut self) {
+        self.watched.pop();
+    }
+
     /// Adds to a call's reply what is still wrong with the nodes that it touched.
     pub fn warn(&mut self, mut reply: Json) -> Json {
         let mut watched = std::mem::take(&mut self.watched);

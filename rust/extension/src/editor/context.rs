@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::packed_scene::GenEditState;
@@ -9,7 +10,7 @@ use godot_mcp_project::ResPath;
 use godot_mcp_protocol::wire::Image;
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{Scene, tabs};
+use super::{Scene, interface, tabs};
 use crate::bridge::Client;
 use crate::dispatch::{Hold, Ticket};
 use crate::edit::Edit;
@@ -26,10 +27,12 @@ pub struct Cx {
     /// The `scene` argument of the tool that is running.
     pub named_scene: Option<String>,
     /// The scene that the running tool has worked on.
-    pub touched_scene: Option<String>,
+    pub touched_scene: Option<Rc<str>>,
     /// Engine errors after this cursor go into the reply.
     pub log_cursor: u64,
     pub in_batch: bool,
+    /// False where a long batch will leave out a plain success, so that none need be described.
+    pub is_reply_shown: bool,
     ticket: Ticket,
     /// Whether the client's chosen scene was open when the call began.
     had_scene: bool,
@@ -47,6 +50,7 @@ impl Cx {
             touched_scene: None,
             log_cursor: log().cursor(),
             in_batch: false,
+            is_reply_shown: true,
             ticket,
             copies: Vec::new(),
         };
@@ -130,13 +134,25 @@ impl Cx {
 
     /// The call's scene, to change. It becomes the active tab, so the user sees what happens.
     pub async fn scene(&mut self) -> Result<Scene> {
-        let path = self.scene_path()?;
-        let mut scene = tabs::activate(&path).await?;
+        // Most steps of a batch go on in the scene that the last one added to.
+        let is_meant = |scene: &Scene| match &self.named_scene {
+            Some(named) => *named == *scene.path,
+            None => self.chosen_scene().is_none_or(|chosen| chosen == *scene.path),
+        };
+        let is_active =
+            |scene: &Scene| interface().get_edited_scene_root().as_ref() == Some(&scene.root);
+        if let Some(scene) =
+            self.edit.scene_added_to().filter(|scene| is_meant(scene) && is_active(scene))
+        {
+            self.touched_scene = Some(scene.path.clone());
+            return Ok(scene.clone());
+        }
+        let mut scene = tabs::activate(&self.scene_path()?).await?;
         // Once is enough for a batch, whose earlier steps a reload would drop.
         if !self.edit.has_changed(&scene) {
             scene = tabs::in_step_with_file(scene).await?;
         }
-        self.touched_scene = Some(path);
+        self.touched_scene = Some(scene.path.clone());
         Ok(scene)
     }
 

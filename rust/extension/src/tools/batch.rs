@@ -1,15 +1,29 @@
 //! Runs many tools within one edit.
 
-use godot_mcp_protocol::catalog::editor::Batch;
+use std::rc::Rc;
+
+use godot_mcp_protocol::catalog::editor::{Batch, BatchCall};
 use godot_mcp_protocol::limits::BATCH_CALLS;
 use godot_mcp_protocol::reply::{Budget, Reply};
-use godot_mcp_protocol::{Code, Error, Json, Result, json};
+use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, json};
 
-use super::{EditorTool, invoke};
+use super::{EditorTool, complete, invoke};
 use crate::dispatch::checked;
 use crate::editor::Cx;
 
+/// A longer batch lists only its first few plain successes.
+const LISTED_WHOLE: usize = 100;
+const LISTED_OF_LONGER: usize = 10;
+
 impl EditorTool for Batch {
+    fn parse(mut args: Object) -> Result<Self> {
+        let call = |mut call: Json| BatchCall {
+            tool: call["tool"].as_str().unwrap_or_default().into(),
+            args: args::into_fields(call["args"].take()),
+        };
+        Ok(Self { calls: args::take_list(&mut args, "calls").into_iter().map(call).collect() })
+    }
+
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let count = self.calls.len();
         if count > BATCH_CALLS {
@@ -33,29 +47,34 @@ impl EditorTool for Batch {
         cx.in_batch = true;
         let default_scene = cx.named_scene.take();
         let (mut results, mut budget) = (Vec::new(), Budget::share(1));
-        let mut scenes: Vec<Json> = Vec::new();
+        let mut scenes: Vec<Rc<str>> = Vec::new();
         let mut omitted = 0;
         for (index, (spec, args)) in steps.into_iter().enumerate() {
             cx.named_scene.clone_from(&default_scene);
-            let mut reply =
+            let has_room =
+                !budget.is_spent() && (count <= LISTED_WHOLE || index < LISTED_OF_LONGER);
+            cx.is_reply_shown = has_room;
+            let reply =
                 invoke(cx, spec, args).await.map_err(|error| at_step(error, index, spec.name))?;
             // Said once for the whole batch.
-            let scene = reply.as_object_mut().and_then(|fields| fields.shift_remove("scene"));
-            scenes.extend(scene.filter(|scene| !scenes.contains(scene)));
-            if !budget.is_spent() {
+            scenes.extend(cx.touched_scene.take().filter(|scene| !scenes.contains(scene)));
+            let remarks = cx.edit.take_remarks();
+            let tells = |key: &&str| reply.get(key).is_some() || remarks.contains_key(*key);
+            if has_room || spec.is_read_only() || ["diagnostics", "warnings"].iter().any(tells) {
+                let reply =
+                    complete(spec, reply, remarks).with("step", (!has_room).then_some(index));
                 budget.spend(&reply);
                 results.push(reply);
-            } else if spec.is_read_only()
-                || ["diagnostics", "warnings"].iter().any(|key| reply.get(key).is_some())
-            {
-                results.push(reply.with("step", index));
             } else {
                 omitted += 1;
             }
         }
+        let mut scenes: Vec<Json> = scenes.iter().map(|scene| Json::from(&**scene)).collect();
         let note = (omitted > 0)
             .then(|| format!("All {count} calls ran. {omitted} plain successes are left out."));
-        let reply = json!({"results": results}).with("note", note);
+        let mut reply = json!({});
+        reply["results"] = results.into();
+        let reply = reply.with("note", note);
         Ok(if scenes.len() == 1 {
             reply.with("scene", scenes.pop())
         } else {

@@ -140,7 +140,7 @@ async fn one_step(cx: &mut Cx, direction: Direction) -> Result<String> {
         return Err(Error::new(Code::Failed, format!("The editor did not {verb} '{name}'."))
             .hint("It refuses while a mouse button is held. Call again."));
     }
-    cx.touched_scene.clone_from(&stack.scene);
+    cx.touched_scene = stack.scene.as_deref().map(Into::into);
     settle().await?;
     step.iter().try_for_each(|step| step.take_failure())?;
     Ok(name)

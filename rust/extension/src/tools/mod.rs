@@ -63,6 +63,10 @@ use crate::engine;
 
 /// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
 trait EditorTool: Tool {
+    fn parse(args: Object) -> Result<Self> {
+        args::parse(args)
+    }
+
     async fn run(self, cx: &mut Cx) -> Result<Json>;
 }
 
@@ -73,9 +77,7 @@ struct Handlers(HashMap<&'static str, Handler>);
 
 impl<T: EditorTool> Register<T, place::Editor> for Handlers {
     fn register(&mut self) {
-        self.0.insert(T::spec().name, |cx, args| {
-            Box::pin(async { args::parse::<T>(args)?.run(cx).await })
-        });
+        self.0.insert(T::spec().name, |cx, args| Box::pin(async { T::parse(args)?.run(cx).await }));
     }
 }
 
@@ -123,7 +125,8 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         let limit = spec.time_limit(&args);
         let handler = async {
             let reply = invoke(&mut cx, spec, args).await?;
-            let reply = cx.edit.warn(reply);
+            let reply = complete(spec, reply, cx.edit.take_remarks());
+            let reply = cx.edit.warn(reply.with("scene", cx.touched_scene.take().as_deref()));
             cx.edit.prepare_commit().await.map(|()| reply)
         };
         let outcome = ticket.guard(limit, handler).await;
@@ -155,30 +158,36 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
     })
 }
 
-/// Runs one tool within the call's edit, and adds the fields that all replies share.
+/// Runs one tool within the call's edit.
 async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Json> {
     static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
         let mut handlers = Handlers::default();
         catalog::register(&mut handlers);
         handlers
     });
+    // A scan, since most calls name none and a batch makes thousands.
     if spec.place == Place::Scene
+        && args.keys().any(|key| key == "scene")
         && let Some(Json::String(scene)) = args.shift_remove("scene")
     {
         cx.named_scene = Some(scene);
     }
-    let mut reply = HANDLERS.0[spec.name](cx, args).await?;
+    let reply = HANDLERS.0[spec.name](cx, args).await?;
     if cx.in_batch && crate::edit::has_stale_tabs() {
         crate::edit::settle().await?;
     }
-    let (scene, remarks) = (cx.touched_scene.take(), cx.edit.take_remarks());
+    Ok(reply)
+}
+
+/// Adds the fields that all replies share.
+fn complete(spec: &Spec, mut reply: Json, remarks: Object) -> Json {
     if let Json::Object(fields) = &mut reply {
         if !spec.is_read_only() && !fields.contains_key("success") {
             fields.shift_insert(0, "success".into(), true.into());
         }
         fields.extend(remarks);
     }
-    Ok(reply.with("scene", scene))
+    reply
 }
 
 /// The one of two alternative arguments that was given.

@@ -25,10 +25,11 @@ impl EditorTool for AddNode {
         let scene = cx.scene().await?;
         let Self { parent_path, node_type, node_name, properties, children } = self;
         let mut made = Vec::new();
+        let parent = cx.edit.parent_at(&scene, &parent_path)?;
         build(
             cx,
             &scene,
-            &scene.node(&parent_path)?,
+            &parent,
             NewNode { node_type, node_name, properties, children },
             &mut made,
         )?;
@@ -37,6 +38,9 @@ impl EditorTool for AddNode {
             cx.edit
                 .set_on_new(&scene, node, properties)
                 .map_err(|error| error.within(scene.path_of(node)))?;
+        }
+        if !cx.is_reply_shown {
+            return Ok(json!({}));
         }
         Ok(added(&scene, &made[0].0).with("node_count", (made.len() > 1).then_some(made.len())))
     }
@@ -63,8 +67,8 @@ pub(super) fn adopt(
     name: Option<String>,
 ) -> Result<Gd<Node>> {
     let name = name.filter(|name| !name.is_empty());
-    cx.edit.add_node(scene, parent, &node, name.as_deref().unwrap_or(class))?;
-    if let Some(name) = name.filter(|name| node.get_name() != name.as_str()) {
+    let was_free = cx.edit.add_node(scene, parent, &node, name.as_deref().unwrap_or(class))?;
+    if let Some(name) = name.filter(|_| !was_free) {
         cx.edit.remark(
             "warnings",
             format!("'{name}' was taken, so the node is '{}'.", scene.path_of(&node)),
@@ -94,7 +98,7 @@ impl EditorTool for InstantiateScene {
         let source = tabs::resolve(&self.scene_path)?;
         cx.edit.flush_if_created(&source).await?;
         let scene = cx.scene().await?;
-        let parent = scene.node(&self.parent_path)?;
+        let parent = cx.edit.parent_at(&scene, &self.parent_path)?;
         let copy = tabs::instantiate(&source, GenEditState::INSTANCE)?;
         let instance = copy.root.clone();
         if copy.path == scene.path || copy.is_built_from(&scene.path) {

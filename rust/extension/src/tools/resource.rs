@@ -121,6 +121,10 @@ impl EditorTool for EditResource {
         let resource = load_as::<Resource>(&self.resource_path)?;
         let (updated, skipped) =
             cx.edit.change_resource(None, &resource, |root| set_known(root, &self.properties))?;
+        // `success: false` would not stop a batch.
+        if let Some((_, error)) = skipped.first().filter(|_| updated.is_empty() && cx.in_batch) {
+            return Err(error.clone());
+        }
         let (skipped, reasons): (Vec<&str>, Vec<String>) =
             skipped.into_iter().map(|(name, error)| (name, error.to_string())).unzip();
         Ok(json!({
@@ -130,7 +134,7 @@ impl EditorTool for EditResource {
             "updated": updated,
         })
         .with("skipped", skipped)
-        .with("warning", reasons.join(" ")))
+        .with("warning", reasons[..reasons.len().min(3)].join(" ")))
     }
 }
 

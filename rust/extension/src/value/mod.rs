@@ -9,7 +9,7 @@ mod slot;
 mod snapshot;
 
 use godot::prelude::*;
-use godot_mcp_protocol::value::{Decoder, Lookups, Type};
+use godot_mcp_protocol::value::{Decoder, Lookups, Type, Value};
 use godot_mcp_protocol::{Json, Result};
 pub use property::{Property, type_name};
 pub use resource::{load_resource, resolve_uid};
@@ -17,6 +17,11 @@ pub use slot::{Slot, store};
 pub use snapshot::{Snapshot, Values, built_ins, detached, is_same};
 
 use crate::classes;
+
+const LOOKUPS: Lookups = Lookups {
+    named_color: |name| Color::from_string(name).map(|c| [c.r, c.g, c.b, c.a].map(f64::from)),
+    is_resource_class: |class| classes::extends(class, "Resource"),
+};
 
 /// Converts values, with node paths counted from `root`.
 #[derive(Clone, Default)]
@@ -31,12 +36,6 @@ impl Codec {
 
     /// `json` as a value of the `declared` type, for a slot that holds `current`.
     pub fn decode(&self, json: &Json, declared: &Type, current: &Variant) -> Result<Variant> {
-        const LOOKUPS: Lookups = Lookups {
-            named_color: |name| {
-                Color::from_string(name).map(|c| [c.r, c.g, c.b, c.a].map(f64::from))
-            },
-            is_resource_class: |class| classes::extends(class, "Resource"),
-        };
         // Whatever a tool returned can be sent back, elided or not, and keeps its identity.
         let is_container = json.is_object() || json.is_array();
         // A vector has no identity to keep, and thousands may come in one call.
@@ -46,9 +45,20 @@ impl Codec {
             return Ok(current.clone());
         }
         let guide = match declared {
-            Type::Resource(_) | Type::Packed(_) => godot_mcp_protocol::value::Value::Nil,
+            Type::Resource(_) | Type::Packed(_) => Value::Nil,
             _ => self.read(current),
         };
-        self.make(Decoder::new(LOOKUPS).decode(json, declared, &guide)?, declared, current)
+        self.decode_guided(json, declared, current, &guide)
+    }
+
+    /// As [`Self::decode`] for a plain value, where `guide` is `current` as already read.
+    pub fn decode_guided(
+        &self,
+        json: &Json,
+        declared: &Type,
+        current: &Variant,
+        guide: &Value,
+    ) -> Result<Variant> {
+        self.make(Decoder::new(LOOKUPS).decode(json, declared, guide)?, declared, current)
     }
 }

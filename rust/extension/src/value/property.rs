@@ -27,22 +27,41 @@ pub struct Property {
 
 /// The name that GDScript has for a built-in type.
 pub fn type_name(kind: VariantType) -> String {
-    type_string(kind.ord().into()).to_string()
+    thread_local!(static NAMES: RefCell<HashMap<i32, String>> = RefCell::default());
+    let ask = || type_string(kind.ord().into()).to_string();
+    NAMES.with_borrow_mut(|names| names.entry(kind.ord()).or_insert_with(ask).clone())
 }
 
 impl Property {
     /// Reads one entry of `get_property_list`, or one argument of a method or signal.
     pub fn new(entry: &VarDictionary) -> Self {
-        let (kind, hint) = (VariantType::from_ord(field(entry, "type")), field(entry, "hint"));
-        let may_name_class = matches!(kind, VariantType::OBJECT | VariantType::INT);
-        Self {
-            name: text(entry, "name"),
-            kind,
-            hint,
-            hint_string: if hint == 0 { String::new() } else { text(entry, "hint_string") },
-            class_name: if may_name_class { text(entry, "class_name") } else { String::new() },
-            usage: field::<i64>(entry, "usage") as u64,
+        Self::reader()(entry)
+    }
+
+    /// Makes the keys once for a whole list, which is most of the cost of reading an entry.
+    fn reader() -> impl Fn(&VarDictionary) -> Self {
+        let [name, kind, hint, hint_string, class_name, usage] =
+            ["name", "type", "hint", "hint_string", "class_name", "usage"]
+                .map(|key| key.to_variant());
+        move |entry| {
+            let number = |key: &Variant| entry.at(key).to::<i64>();
+            let text = |key: &Variant| entry.at(key).to_string();
+            let (kind, hint) = (VariantType::from_ord(number(&kind) as i32), number(&hint) as i32);
+            let may_name_class = matches!(kind, VariantType::OBJECT | VariantType::INT);
+            Self {
+                name: text(&name),
+                kind,
+                hint,
+                hint_string: if hint == 0 { String::new() } else { text(&hint_string) },
+                class_name: if may_name_class { text(&class_name) } else { String::new() },
+                usage: number(&usage) as u64,
+            }
         }
+    }
+
+    fn list(entries: &Array<VarDictionary>) -> Vec<Self> {
+        let read = Self::reader();
+        entries.iter_shared().map(|entry| read(&entry)).collect()
     }
 
     fn untyped(name: &str, kind: VariantType, hint: i32, hint_string: &str) -> Self {
@@ -59,7 +78,7 @@ impl Property {
 
     /// The object's properties now, with the inspector's headings between them.
     pub fn all(object: &Gd<Object>) -> Vec<Self> {
-        object.get_property_list().iter_shared().map(|entry| Self::new(&entry)).collect()
+        Self::list(&object.get_property_list())
     }
 
     /// What every object of an engine class has. Cached, as asking takes a fifth of a millisecond.
@@ -69,8 +88,7 @@ impl Property {
         }
         CACHE.with_borrow(|cache| cache.get(class).cloned()).unwrap_or_else(|| {
             let list = ClassDb::singleton().class_get_property_list(class);
-            let properties: Rc<[Self]> =
-                list.iter_shared().map(|entry| Self::new(&entry)).collect();
+            let properties: Rc<[Self]> = Self::list(&list).into();
             CACHE.with_borrow_mut(|cache| cache.insert(class.to_owned(), properties.clone()));
             properties
         })

@@ -127,13 +127,15 @@ impl Reader<'_> {
                     field("preview_hex", Value::String(hex::encode(&bytes.as_slice()[..16]))),
                 ])
             }
-            other => match (math::read(variant), Type::named(&type_name(other))) {
-                (Some(value), _) => value,
-                (None, Some(Type::Packed(kind))) if size(variant) <= self.values => Value::Packed(
-                    kind,
-                    self.items(&type_convert(variant, VariantType::ARRAY.ord().into()), depth)?,
-                ),
-                _ => return None,
+            other => match math::read(variant) {
+                Some(value) => value,
+                None => match Type::named(&type_name(other)) {
+                    Some(Type::Packed(kind)) if size(variant) <= self.values => {
+                        let array = type_convert(variant, VariantType::ARRAY.ord().into());
+                        Value::Packed(kind, self.items(&array, depth)?)
+                    }
+                    _ => return None,
+                },
             },
         })
     }

@@ -169,8 +169,7 @@ impl Track {
         static SCHEMA: std::sync::LazyLock<Json> =
             std::sync::LazyLock::new(super::schema_of::<Track>);
         let mut fields = crate::args::repair(&SCHEMA, fields)?;
-        // Moved, where deserializing would copy each key.
-        let keys = fields.shift_remove("keys").as_mut().and_then(Json::as_array_mut).map(std::mem::take);
-        Ok(Self { keys: keys.unwrap_or_default(), ..crate::args::parse(fields)? })
+        let keys = crate::args::take_list(&mut fields, "keys");
+        Ok(Self { keys, ..crate::args::parse(fields)? })
     }
 }

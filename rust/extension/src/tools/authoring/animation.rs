@@ -8,7 +8,7 @@ use godot_mcp_protocol::catalog::animation::{
     Interpolation, LoopMode, SetEasing, Track, TrackType,
 };
 use godot_mcp_protocol::reply::{Budget, Reply};
-use godot_mcp_protocol::{Code, Error, Json, Result, json};
+use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, args, json};
 
 use super::clips::{Address, clip_names, find, lookup, split};
 use super::tracks::{self, Key, Target};
@@ -46,6 +46,11 @@ fn new_clip(at: &Address) -> Result<Gd<Animation>> {
 }
 
 impl EditorTool for CreateAnimation {
+    fn parse(mut args: Fields) -> Result<Self> {
+        let tracks = args::take_list(&mut args, "tracks").into_iter().map(args::into_fields);
+        Ok(Self { tracks: tracks.collect(), ..args::parse(args)? })
+    }
+
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let at = Address::new(cx, self.clip).await?;
         let build = |clip: &mut Gd<Animation>| {

@@ -21,7 +21,7 @@ use godot_mcp_protocol::catalog::choice_name;
 use godot_mcp_protocol::catalog::placing::{Child, Dimension};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::value::Type;
-use godot_mcp_protocol::{Error, Json, Object as Fields, Result, json};
+use godot_mcp_protocol::{Error, Json, Object as Fields, Result, args, json};
 
 use super::node::{add_new, added};
 use crate::editor::{Cx, Scene};
@@ -29,7 +29,7 @@ use crate::value::Codec;
 
 /// The fields of a JSON object that are not null: the arguments that were given.
 fn given(fields: Json) -> Fields {
-    let Json::Object(mut fields) = fields else { return Fields::new() };
+    let mut fields = args::into_fields(fields);
     fields.retain(|_, value| !value.is_null());
     fields
 }
@@ -44,7 +44,8 @@ impl Spawned {
     /// `properties` that are null keep the engine's default.
     async fn new(cx: &mut Cx, child: Child, class: &str, properties: Json) -> Result<Self> {
         let scene = cx.scene().await?;
-        let node = add_new(cx, &scene, &scene.node(&child.parent_path)?, class, child.node_name)?;
+        let parent = cx.edit.parent_at(&scene, &child.parent_path)?;
+        let node = add_new(cx, &scene, &parent, class, child.node_name)?;
         cx.edit.set_on_new(&scene, &node, &given(properties))?;
         Ok(Self { scene, node })
     }
@@ -111,7 +112,8 @@ fn dimension_of(node: &Gd<Node>) -> Dimension {
 /// The argument `name` as a value of the type of `initial`, which fills in parts left out.
 pub(super) fn argument<T: ToGodot + FromGodot>(name: &str, json: &Json, initial: T) -> Result<T> {
     let (codec, initial) = (Codec::default(), initial.to_variant());
-    let value = codec.decode(json, &Type::of(&codec.read(&initial)), &initial);
+    let guide = codec.read(&initial);
+    let value = codec.decode_guided(json, &Type::of(&guide), &initial, &guide);
     Ok(value.map_err(|error| error.within(name))?.to())
 }
 

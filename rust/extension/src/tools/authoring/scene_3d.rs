@@ -22,7 +22,7 @@ use crate::tools::EditorTool;
 use crate::tools::node::adopt;
 use crate::tools::view::facing;
 
-fn primitive(kind: MeshType) -> Gd<Object> {
+fn primitive(kind: MeshType) -> Gd<Mesh> {
     match kind {
         MeshType::Box => BoxMesh::new_gd().upcast(),
         MeshType::Sphere => SphereMesh::new_gd().upcast(),
@@ -56,7 +56,7 @@ impl EditorTool for AddMesh {
         let codec = crate::value::Codec::default();
         let (mut set, mut unknown) = (json!({}), Vec::new());
         for (name, value) in &self.mesh_properties {
-            match codec.slot(&mesh, name) {
+            match codec.slot(&mesh.clone().upcast(), name) {
                 Err(error) if error.code == Code::PropertyNotFound => {
                     unknown.push(name.as_str());
                     cx.edit.remark("warnings", error.to_string());
@@ -77,19 +77,23 @@ impl EditorTool for AddMesh {
         let scale = vector("scale", &self.scale, Vector3::ONE)?;
         let paint = self.material_color.as_ref().map(paint).transpose()?;
         let scene = cx.scene().await?;
-        let parent = scene.node(&self.child.parent_path)?;
+        let parent = cx.edit.parent_at(&scene, &self.child.parent_path)?;
 
         // Set up outside the tree, where the editor hears of none of it: levels have thousands.
         let mut instance = MeshInstance3D::new_alloc();
-        instance.set_mesh(&mesh.cast::<Mesh>());
+        instance.set_mesh(&mesh);
         position.into_iter().for_each(|position| instance.set_position(position));
         rotation.into_iter().for_each(|degrees| instance.set_rotation_degrees(degrees));
         scale.into_iter().for_each(|scale| instance.set_scale(scale));
         paint.iter().for_each(|paint| instance.set_material_override(paint));
         let node =
             adopt(cx, &scene, &parent, instance.upcast(), "MeshInstance3D", self.child.node_name)?;
+        cx.edit.vouch_for_last();
         if let Some(material) = &self.material {
             cx.edit.set(&scene, &node, "material_override", &material.as_str().into())?;
+        }
+        if !cx.is_reply_shown {
+            return Ok(json!({}));
         }
         let new = Spawned { scene, node };
         let material = self.material.or(self.material_color.map(|_| "StandardMaterial3D".into()));

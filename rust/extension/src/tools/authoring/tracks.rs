@@ -4,8 +4,8 @@ use godot::classes::animation::{InterpolationType, TrackType as EngineType, Upda
 use godot::classes::{Animation, AnimationPlayer, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::animation::{Track, TrackType};
-use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::value::spelling::{describe, number, same_name};
+use godot_mcp_protocol::value::{Type, Value};
 use godot_mcp_protocol::{Code, Error, Json, Result};
 
 use super::audio::PLAYERS;
@@ -33,6 +33,8 @@ pub struct Target {
     slot: Option<Slot>,
     /// What the slot holds, read once for all keys.
     current: Variant,
+    /// The same, if it is a number or a vector, of which there may be thousands.
+    plain: Option<Value>,
     codec: Codec,
     /// From the player's root node.
     path: NodePath,
@@ -111,7 +113,11 @@ impl Target {
         }
         let path = if part.is_empty() { to_node } else { format!("{to_node}:{part}") };
         let current = slot.as_ref().map(Slot::get).unwrap_or_default();
-        Ok(Self { kind, node, slot, current, codec: scene.codec(), path: path.as_str().into() })
+        let codec = scene.codec();
+        let is_plain =
+            slot.as_ref().is_some_and(|slot| matches!(slot.declared, Type::Float | Type::Math(_)));
+        let plain = is_plain.then(|| codec.read(&current));
+        Ok(Self { kind, node, slot, current, plain, codec, path: path.as_str().into() })
     }
 
     /// Gives the key's index.
@@ -122,8 +128,13 @@ impl Target {
         let made = match self.kind {
             TrackType::Value => {
                 let slot = self.slot.as_ref().expect("it has a property");
-                let plain = self.codec.decode(value, &slot.declared, &self.current);
-                plain.or_else(|_| slot.decode(value))?
+                let quick = match &self.plain {
+                    Some(guide) => {
+                        self.codec.decode_guided(value, &slot.declared, &self.current, guide)
+                    }
+                    None => self.codec.decode(value, &slot.declared, &self.current),
+                };
+                quick.or_else(|_| slot.decode(value))?
             }
             TrackType::Position => argument("value", value, Vector3::ZERO)?.to_variant(),
             TrackType::Scale => argument("value", value, Vector3::ONE)?.to_variant(),
