@@ -1,10 +1,9 @@
 //! A raw MCP client over stdio, for any server command.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -14,18 +13,12 @@ use crate::log::Log;
 use crate::process::{PATIENCE, Process};
 use crate::{Json, json};
 
-static SUCCEEDED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-
-/// The tools that have succeeded for any client of this process.
-pub fn succeeded_tools() -> BTreeSet<String> {
-    SUCCEEDED.lock().expect("never poisoned").clone()
-}
-
 /// A call that was sent and not yet received.
 #[derive(Debug)]
 pub struct CallId {
     id: u64,
     tool: String,
+    args: String,
 }
 
 #[derive(Debug)]
@@ -103,7 +96,7 @@ impl Client {
     /// Starts a call without waiting for it.
     pub fn send(&self, tool: &str, args: Json) -> CallId {
         let id = self.begin("tools/call", json!({"name": tool, "arguments": args}));
-        CallId { id, tool: tool.to_owned() }
+        CallId { id, tool: tool.to_owned(), args: args.to_string() }
     }
 
     /// As [`Self::send`], asking for progress. Returns once the first notification has come.
@@ -117,7 +110,7 @@ impl Client {
             }
             self.read_message()?;
         }
-        Ok(CallId { id, tool: tool.to_owned() })
+        Ok(CallId { id, tool: tool.to_owned(), args: args.to_string() })
     }
 
     pub fn progress(&self) -> Vec<Json> {
@@ -131,7 +124,7 @@ impl Client {
         if result["isError"] == true {
             return Err(reply.json.get("error").unwrap_or(&reply.json).clone());
         }
-        SUCCEEDED.lock().expect("never poisoned").insert(call.tool);
+        crate::calls::note_success(call.tool, call.args);
         Ok(reply)
     }
 

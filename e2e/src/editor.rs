@@ -130,7 +130,7 @@ impl Launch {
 
 /// Without this cache a windowed editor starts a thread that can be joined before it is stored,
 /// which aborts Godot 4.6 now and then on a busy machine.
-fn seed_script_docs(sandbox: &Sandbox) -> Result<()> {
+pub fn seed_script_docs(sandbox: &Sandbox) -> Result<()> {
     const SOURCE: &str = "extends SceneTree
 func _init() -> void:
 \tvar cache: Resource = Resource.new()

@@ -3,6 +3,7 @@
 //! A [`Sandbox`] holds a project and a private home. An [`Editor`] runs in it, and a [`Client`]
 //! speaks MCP to a server that can discover no other editor.
 
+mod calls;
 mod client;
 mod display;
 mod editor;
@@ -12,7 +13,9 @@ mod sandbox;
 pub mod usage;
 mod user;
 
-pub use client::{CallId, Client, Reply, succeeded_tools};
-pub use editor::{Editor, Launch};
+pub use calls::Calls;
+pub use client::{CallId, Client, Reply};
+pub use display::Display;
+pub use editor::{Editor, Launch, seed_script_docs};
 pub use sandbox::{Sandbox, godot};
 pub use serde_json::{Value as Json, json};

@@ -7,6 +7,7 @@ mod support;
 
 use std::process::ExitCode;
 
+use godot_mcp_e2e::{Calls, Json};
 use godot_mcp_protocol::catalog;
 use libtest_mimic::{Arguments, Trial};
 
@@ -74,13 +75,34 @@ fn main() -> ExitCode {
         export, insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle,
         guidance, install, scaffold, skills, dock
     );
+    let folder = |test: &Trial| format!("res://{}/", test.name().replace("::", "/"));
+    let folders: Vec<String> = tests.iter().map(folder).collect();
     let conclusion = libtest_mimic::run(&arguments, tests);
     let mut faults = support::quit_shared_editors();
-    if conclusion.num_filtered_out == 0 && conclusion.num_passed > 0 {
-        let tested = godot_mcp_e2e::succeeded_tools();
-        let untested = catalog::all().filter(|tool| !tested.contains(tool.name));
-        faults.extend(untested.map(|tool| format!("No test called {} with success.", tool.name)));
+    if conclusion.num_passed > 0 {
+        let is_complete = conclusion.num_filtered_out == 0 && !conclusion.has_failed();
+        let calls = Calls::so_far(&folders, is_complete);
+        faults.extend(calls.save().err().map(|why| format!("The calls were not saved: {why}")));
+        if is_complete {
+            faults.extend(unproved(&calls));
+        }
     }
     faults.iter().for_each(|fault| eprintln!("error: {fault}"));
     if faults.is_empty() { conclusion.exit_code() } else { ExitCode::FAILURE }
+}
+
+/// A complaint for each tool that lacks a test, or an example that a test has sent.
+fn unproved(calls: &Calls) -> Vec<String> {
+    let examples: Json = include_str!("../../../rust/protocol/examples.json").parse().unwrap();
+    let complaint = |tool: &str| match examples.get(tool) {
+        _ if !calls.by_tool.contains_key(tool) => {
+            Some(format!("No test called {tool} with success."))
+        }
+        None => Some(format!("{tool} has no example. Run `cargo xtask docs`.")),
+        Some(args) if calls.include(tool, args) => None,
+        Some(args) => {
+            Some(format!("No test sent the example {tool} {args}. Run `cargo xtask docs`."))
+        }
+    };
+    catalog::all().filter_map(|tool| complaint(tool.name)).collect()
 }

@@ -1,8 +1,10 @@
 //! Writes the tool reference from the catalog.
 
+mod examples;
+
 use anyhow::Result;
-use godot_mcp_protocol::Json;
 use godot_mcp_protocol::catalog::{self, CATEGORIES, Effect, Place, Spec};
+use godot_mcp_protocol::{Json, Object};
 
 use crate::host;
 
@@ -13,17 +15,19 @@ const INTRODUCTION: &str = "\
 # Tools
 
 Parameters in **bold** are required. `GODOT_MCP_CATEGORIES` chooses among the categories, and
-`GODOT_MCP_PROFILE=core` keeps those marked core.
+`GODOT_MCP_PROFILE=core` allows those marked core. Each example is a call that an end-to-end test makes with
+success, with that test's own folder written as `res://`.
 ";
 
 pub fn write() -> Result<()> {
     let path = host::repository().join(PAGE);
-    std::fs::write(&path, page())?;
+    examples::update()?;
+    std::fs::write(&path, page(&examples::read()?))?;
     println!("Wrote {}", path.display());
     Ok(())
 }
 
-fn page() -> String {
+fn page(examples: &Object) -> String {
     let mut contents = String::from("| Category | Core | Tools |\n| --- | --- | --- |\n");
     let mut sections = String::new();
     for (category, is_core) in CATEGORIES {
@@ -35,17 +39,21 @@ fn page() -> String {
         let core = if is_core { "yes" } else { "no" };
         contents += &format!("| `{category}` | {core} | {} |\n", links.join(", "));
         sections += &format!("\n## Category `{category}`\n");
-        sections.extend(tools.into_iter().map(section));
+        sections.extend(tools.into_iter().map(|spec| section(spec, examples.get(spec.name))));
     }
     format!("{INTRODUCTION}\n{contents}{sections}")
 }
 
-fn section(spec: &Spec) -> String {
+fn section(spec: &Spec, example: Option<&Json>) -> String {
     let description = escape(spec.description());
     let mut text = format!("\n### {}\n\n{description}\n\n*{}*\n", spec.name, traits(spec));
     let rows = parameters("", spec.schema());
     if !rows.is_empty() {
         text += &format!("\n| Parameter | Type | Notes |\n| --- | --- | --- |\n{rows}");
+    }
+    // With no parameters there is nothing to show.
+    if let Some(example) = example.filter(|_| !rows.is_empty()) {
+        text += &format!("\n```json\n{example}\n```\n");
     }
     text
 }
@@ -112,6 +120,7 @@ mod tests {
     #[test]
     fn the_tool_reference_is_up_to_date() {
         let written = std::fs::read_to_string(host::repository().join(PAGE)).unwrap();
-        assert!(written.lines().eq(page().lines()), "{PAGE} is stale. Run `cargo xtask docs`.");
+        let page = page(&examples::read().unwrap());
+        assert!(written.lines().eq(page.lines()), "{PAGE} is stale. Run `cargo xtask docs`.");
     }
 }
