@@ -13,6 +13,7 @@ pub mod guidance;
 pub mod index;
 mod paths;
 pub mod refactor;
+pub mod scaffold;
 pub mod search;
 pub mod shader;
 pub mod span;

@@ -33,7 +33,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     host::run(component("fmt", "rustfmt")?.args(["--all", "--check"]))?;
     let strict = ["--workspace", "--all-targets", "--", "-D", "warnings"];
     host::run(component("clippy", "clippy")?.args(strict))?;
-    for folder in [typecheck::ADDON, "rust/project/src/godot"] {
+    for folder in [typecheck::ADDON, "rust/project/src/godot", typecheck::TEMPLATES] {
         typecheck::check(&godot.executable, &host::repository().join(folder))?;
     }
     build::debug()?;

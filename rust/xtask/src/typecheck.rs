@@ -1,4 +1,4 @@
-//! Has Godot compile the addon's scripts with every typing warning made an error.
+//! Has Godot compile the product's scripts with every typing warning made an error.
 
 use std::fs;
 use std::path::Path;
@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 pub const ADDON: &str = "addons/godot_mcp";
+pub const TEMPLATES: &str = "rust/project/templates";
 
 /// Godot 4.6 reads `exclude_addons` too, into its directory rules.
 const STRICT_PROJECT: &str = "config_version=5
@@ -28,15 +29,21 @@ pub fn check(godot: &Path, folder: &Path) -> Result<()> {
     let installed = project.path().join(ADDON);
     fs::create_dir_all(&installed)?;
     fs::write(project.path().join("project.godot"), STRICT_PROJECT)?;
-    let mut scripts = Vec::new();
+    let (mut scripts, mut classes) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if entry.path().extension().is_some_and(|extension| extension == "gd") {
             fs::copy(entry.path(), installed.join(entry.file_name()))?;
-            scripts.push(format!("res://{ADDON}/{}", entry.file_name().display()));
+            let script = format!("res://{ADDON}/{}", entry.file_name().display());
+            classes.extend(class_entry(&script, &fs::read_to_string(entry.path())?));
+            scripts.push(script);
         }
     }
     ensure!(!scripts.is_empty(), "{} holds no scripts.", folder.display());
+
+    fs::create_dir(project.path().join(".godot"))?;
+    let class_list = format!("list=[{}]\n", classes.join(", "));
+    fs::write(project.path().join(".godot/global_script_class_cache.cfg"), class_list)?;
 
     let mut faults = String::new();
     for script in &scripts {
@@ -51,9 +58,19 @@ pub fn check(godot: &Path, folder: &Path) -> Result<()> {
             faults += &format!("\n{script} ({}):\n{said}", output.status);
         }
     }
-    ensure!(faults.is_empty(), "The addon's GDScript fails the type check.\n{faults}");
-    eprintln!("{} scripts of the addon are fully typed", scripts.len());
+    ensure!(faults.is_empty(), "{} fails the type check.\n{faults}", folder.display());
+    eprintln!("{} scripts in {} are fully typed", scripts.len(), folder.display());
     Ok(())
+}
+
+/// What an editor's scan would note, so that other scripts can use this one's `class_name`.
+fn class_entry(path: &str, source: &str) -> Option<String> {
+    let after = |keyword: &str| source.lines().find_map(|line| line.strip_prefix(keyword));
+    let (class, base) = (after("class_name ")?, after("extends ")?);
+    Some(format!(
+        r#"{{"class": &"{class}", "base": &"{base}", "path": "{path}", "language": &"GDScript",
+        "is_abstract": false, "is_tool": false}}"#
+    ))
 }
 
 #[cfg(test)]

@@ -1,1 +1,78 @@
-//! Adds a working part of a game from a template.
+//! Writes a working part of a game, with the input actions that it needs.
+
+use godot::classes::ProjectSettings;
+use godot::obj::Singleton;
+use godot_mcp_project::{ResPath, scaffold};
+use godot_mcp_protocol::catalog::input::ConfigureInputMapping;
+use godot_mcp_protocol::catalog::resource::{AutoloadAction, SetAutoload};
+use godot_mcp_protocol::catalog::scaffold::Scaffold;
+use godot_mcp_protocol::reply::Reply;
+use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, args, json};
+
+use super::EditorTool;
+use crate::classes;
+use crate::editor::scripts::{self, Diagnostic};
+use crate::editor::{Cx, files};
+use crate::engine::{project, setting_text};
+use crate::value::resolve_uid;
+
+impl EditorTool for Scaffold {
+    async fn run(self, cx: &mut Cx) -> Result<Json> {
+        let part = scaffold::plan(project(), &self.template, self.options, classes::script_path)?;
+        for (path, text) in &part.files {
+            write(cx, path, text)?;
+        }
+        let mut added = Vec::new();
+        for (action, bindings) in part.actions {
+            if !ProjectSettings::singleton().has_setting(&format!("input/{action}")) {
+                add_action(cx, action, bindings).await?;
+                added.push(action);
+            }
+        }
+        if let Some((name, path)) = &part.autoload {
+            add_autoload(cx, name, path).await?;
+        }
+        Ok(json!({})
+            .with("files", part.files.iter().map(|(path, _)| path).collect::<Json>())
+            .with("reused", part.reused.iter().collect::<Json>())
+            .with("added_actions", added)
+            .with("autoload", part.autoload.map(|(name, _)| name))
+            .with("options", part.options)
+            .with("use", part.usage))
+    }
+}
+
+fn write(cx: &mut Cx, path: &ResPath, text: &str) -> Result<()> {
+    if !files::is_indexed(path) {
+        return Err(Error::new(Code::InvalidPath, format!("The editor would not see {path}."))
+            .hint("Choose a folder that is not hidden and has no .gdignore."));
+    }
+    cx.edit.write_file(path, text)?;
+    match &scripts::diagnostics(path)[..] {
+        [] => Ok(()),
+        diagnostics => Err(Diagnostic::error(diagnostics)
+            .within(format!("{path} does not compile in this project, so nothing was made"))
+            .hint("Rename the class or autoload that it clashes with.")),
+    }
+}
+
+async fn add_action(cx: &mut Cx, action: &str, bindings: &[Json]) -> Result<()> {
+    for (index, event) in bindings.iter().enumerate() {
+        let operation = if index == 0 { "add" } else { "add_event" };
+        let call = [("operation", operation.into()), ("action_name", action.into())];
+        let call = call.into_iter().chain([("event", event.clone())]);
+        let call: Fields = call.map(|(name, value)| (name.to_owned(), value)).collect();
+        args::parse::<ConfigureInputMapping>(call)?.run(cx).await?;
+    }
+    Ok(())
+}
+
+async fn add_autoload(cx: &mut Cx, name: &str, path: &ResPath) -> Result<()> {
+    let present = setting_text(&format!("autoload/{name}"));
+    if resolve_uid(present.trim_start_matches('*')).is_ok_and(|present| present == path.as_str()) {
+        return Ok(());
+    }
+    let (name, path) = (name.to_owned(), Some(path.to_string()));
+    let added = SetAutoload { name, action: AutoloadAction::Add, path }.run(cx).await;
+    added.map(drop).map_err(|error| error.hint("Use the one that has this name, or remove it."))
+}
