@@ -1,4 +1,4 @@
-//! Follows each built-in skill to the letter, in a new project.
+//! Follows each built-in skill to the letter, in a new project and with the lean profile.
 //!
 //! A `calls` block holds `tool {arguments}`, each perhaps followed by `-> {part of the reply}`.
 //! A `gdscript` block is a file, which its first line names.
@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use godot_mcp_e2e::Sandbox;
+use godot_mcp_e2e::{Client, Sandbox};
 use libtest_mimic::Trial;
 
 use crate::support::*;
@@ -68,10 +68,17 @@ fn follow(folder: &Path) -> Result<()> {
     let needs_window = steps.iter().any(|step| step.tool == "take_screenshot");
     let launch = if needs_window { Launch::windowed() } else { Launch::headless() };
     let editor = launch.with_user().start(&sandbox)?;
-    let client = sandbox.client("reader")?;
+    let mut server = sandbox.server();
+    server.env("GODOT_MCP_PROFILE", "lean");
+    let client = Client::start(server, "reader")?;
+    let listed = column(&client.request("tools/list", json!({}))?["tools"], "name");
     for Step { tool, args, shown } in steps {
-        let reply =
-            client.call(&tool, args.clone()).unwrap_or_else(|error| json!({"error": error}));
+        let reply = if listed.as_array().is_some_and(|names| names.contains(&json!(tool))) {
+            client.call(&tool, args.clone())
+        } else {
+            client.call("call_tool", json!({"tool": tool, "args": args}))
+        };
+        let reply = reply.unwrap_or_else(|error| json!({"error": error}));
         let shown = shown.unwrap_or(json!({}));
         let is_unforeseen = |fault: &str| {
             reply.get(fault).is_some_and(|found| *found != 0) && shown.get(fault).is_none()

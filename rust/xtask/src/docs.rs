@@ -15,7 +15,8 @@ const INTRODUCTION: &str = "\
 # Tools
 
 Parameters in **bold** are required. `GODOT_MCP_CATEGORIES` chooses among the categories, and
-`GODOT_MCP_PROFILE=core` allows those marked core. Each example is a call that an end-to-end test makes with
+`GODOT_MCP_PROFILE=core` allows those marked core; see [profiles](configuration.md#profiles).
+Each example is a call that an end-to-end test makes with
 success, with that test's own folder written as `res://`.
 ";
 

@@ -11,6 +11,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     let godot = godot::find()?;
     host::require_node()?;
     host::require_xvfb()?;
+    host::require(if cfg!(windows) { "python" } else { "python3" }, &["python3", "python3-venv"])?;
     let test = || {
         let mut command = cargo("test");
         command.envs(godot.environment());

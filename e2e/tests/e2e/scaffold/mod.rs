@@ -71,7 +71,7 @@ fn a_part_is_one_step_and_overwrites_nothing(t: &Stage) {
 const BREAKS: &[[&str; 4]] = &[
     ["collectible_2d", "health.heal(healing)", "pass", "Health.current"],
     ["collectible_3d", "\tqueue_free()", "\tpass", "Coin"],
-    ["enemy_2d", "hit.is_empty() or", "true or", "state_changed"],
+    ["enemy_2d", "hit.is_empty() or", "true or", "Enemy.position.x < 410"],
     ["enemy_2d_hears", "hearing_range * loudness", "loudness", "Enemy.state"],
     ["enemy_2d_ledge", "is_on_floor() and", "false and", "Enemy.position.x < 540"],
     ["enemy_3d", "Health.hurt(player, damage)", "Health.hurt(player, 0)", "Health.current"],
@@ -100,6 +100,7 @@ fn every_part_plays_and_a_broken_one_fails(t: &Stage) {
     assert_eq!(report["total_pass"], BREAKS.len(), "{report:#}");
 
     let mut unproved: Vec<&str> = template_names().collect();
+    let mut unnoticed = Vec::new();
     for [playtest, old, new, noticed] in BREAKS {
         let template = template_names().find(|name| playtest.starts_with(name)).unwrap();
         unproved.retain(|name| *name != template);
@@ -113,10 +114,11 @@ fn every_part_plays_and_a_broken_one_fails(t: &Stage) {
         let path = format!("res://tests/{playtest}.playtest.json");
         let report = t.ok("run_automated_tests", json!({"test_path": path}));
         let failure = &report["results"][0]["methods"][0];
-        assert_eq!(failure["status"], "fail", "{playtest}: {report}");
-        let line = failure["line"].as_u64().unwrap() as usize;
-        assert_holds(t.read(&path).lines().nth(line - 1).unwrap(), noticed);
+        if failure["status"] != "fail" || !failure.to_string().contains(noticed) {
+            unnoticed.push(format!("{playtest}: {failure}"));
+        }
         t.ok("undo", json!({}));
     }
+    assert!(unnoticed.is_empty(), "{}", unnoticed.join("\n"));
     assert!(unproved.is_empty(), "No playtest proves {unproved:?}.");
 }
