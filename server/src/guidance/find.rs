@@ -26,6 +26,11 @@ const CHATTER: &str = "about after all am another any as before did each give ha
     just let me my need no not now off one only our out own please s should since so some \
     t than their them then there these they tool up us use want was way while why will would you";
 
+/// For each tool, the arguments of a call that succeeded in the end-to-end tests.
+static EXAMPLES: LazyLock<Json> = LazyLock::new(|| {
+    include_str!("../../../rust/protocol/examples.json").parse().expect("the examples are JSON")
+});
+
 static WORDS: LazyLock<HashMap<&str, Words>> =
     LazyLock::new(|| catalog::all().map(|spec| (spec.name, words(spec))).collect());
 
@@ -74,7 +79,12 @@ fn ranked(question: &str, tools: &[&'static Spec]) -> Result<Vec<&'static Spec>>
 }
 
 fn entry(spec: &Spec) -> Json {
-    json!({"name": spec.name, "description": spec.description(), "schema": spec.schema()})
+    let mut entry =
+        json!({"name": spec.name, "description": spec.description(), "schema": spec.schema()});
+    if let Some(example) = EXAMPLES.get(spec.name) {
+        entry["example"] = example.clone();
+    }
+    entry
 }
 
 impl ServerTool for FindTools {

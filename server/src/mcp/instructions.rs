@@ -28,7 +28,7 @@ pub fn of(session: &Session) -> String {
     }
     if session.allows(SkillsGet::spec()) {
         text += " Before a job that a skill covers, read it with skills_get. Skills:";
-        for skill in Skills::scan(session.link().project().as_ref()).all {
+        for skill in Skills::scan(session.link().project().as_ref()).iter() {
             if text.len() + skill.name.len() > MOST_BYTES {
                 return text + " and more.";
             }

@@ -8,8 +8,8 @@ use crate::guidance::skills::{Skill, Skills};
 
 /// Never waits for an editor, since clients ask as they start.
 pub fn list(session: &Session) -> Vec<Prompt> {
-    let prompt = |skill: Skill| Prompt::new(skill.name, Some(skill.description), None);
-    Skills::scan(session.link().project().as_ref()).all.into_iter().map(prompt).collect()
+    let prompt = |skill: &Skill| Prompt::new(&skill.name, Some(&skill.description), None);
+    Skills::scan(session.link().project().as_ref()).iter().map(prompt).collect()
 }
 
 pub async fn get(session: &Session, name: &str) -> Result<GetPromptResult> {

@@ -3,13 +3,13 @@
 mod folder;
 mod front_matter;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use godot_mcp_project::Project;
 use godot_mcp_project::guidance::{self, visible_names};
 use godot_mcp_protocol::catalog::guidance::{SkillsGet, SkillsList};
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::value::spelling::same_name;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
@@ -46,7 +46,8 @@ impl Skill {
 
 #[derive(Default)]
 pub struct Skills {
-    pub all: Vec<Skill>,
+    /// By [`key`].
+    all: BTreeMap<String, Skill>,
     skipped: Vec<Json>,
 }
 
@@ -60,8 +61,11 @@ impl Skills {
         for parent in own.filter(|own| own.exists()).into_iter().chain(named.map(expand_home)) {
             skills.scan_folder(&parent);
         }
-        skills.all.sort_by_cached_key(|skill| skill.name.to_lowercase());
         skills
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Skill> {
+        self.all.values()
     }
 
     fn scan_folder(&mut self, parent: &Path) {
@@ -80,7 +84,7 @@ impl Skills {
 
     /// Adds skills that replace any from earlier calls, but not each other.
     fn lay_over(&mut self, folders: impl Iterator<Item = Folder>) {
-        let mut layer: Vec<Skill> = Vec::new();
+        let mut layer = BTreeMap::<String, Skill>::new();
         for folder in folders {
             let place = folder.to_string();
             let mut skill = match Skill::read(folder) {
@@ -90,15 +94,15 @@ impl Skills {
                     continue;
                 }
             };
-            let is_namesake = |other: &Skill| same_name(&other.name, &skill.name);
-            if let Some(first) = layer.iter().find(|other| is_namesake(other)) {
+            let key = key(&skill.name);
+            if let Some(first) = layer.get(&key) {
                 self.skip(place, format!("{} already has the name {}.", first.folder, first.name));
                 continue;
             }
-            if let Some(old) = self.all.iter().position(is_namesake).map(|at| self.all.remove(at)) {
+            if let Some(old) = self.all.remove(&key) {
                 skill.overrides = [old.overrides, vec![old.folder.to_string()]].concat();
             }
-            layer.push(skill);
+            layer.insert(key, skill);
         }
         self.all.append(&mut layer);
     }
@@ -108,10 +112,10 @@ impl Skills {
     }
 
     pub fn find(&self, name: &str) -> Result<&Skill> {
-        self.all.iter().find(|skill| same_name(&skill.name, name)).ok_or_else(|| {
+        self.all.get(&key(name)).ok_or_else(|| {
             let error = Error::new(Code::NotFound, format!("There is no skill '{name:.100}'."));
             if self.skipped.is_empty() {
-                let names = self.all.iter().map(|skill| &skill.name);
+                let names = self.iter().map(|skill| &skill.name);
                 return error.suggest(name, names).or_hint("Leave name out to list them.");
             }
             error.hint("Leave name out to list them, and to see why some were skipped.")
@@ -119,13 +123,18 @@ impl Skills {
     }
 
     fn listing(self) -> Json {
-        let skills = self.all.into_iter().map(|skill| {
+        let skills = self.all.into_values().map(|skill| {
             json!({"name": skill.name, "description": skill.description})
                 .with("source", skill.folder.to_string())
                 .with("overrides", skill.overrides)
         });
         json!({"skills": skills.collect::<Json>()}).with("skipped", self.skipped)
     }
+}
+
+/// The same for `UI Authoring` and `ui-authoring`.
+fn key(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '_'], "-")
 }
 
 /// No shell reads an MCP client's configuration.

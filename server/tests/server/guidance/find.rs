@@ -1,17 +1,16 @@
 //! `find_tools`, measured on model-labelled questions: each line has the tools that would do.
 
-use godot_mcp_protocol::{catalog, json};
+use godot_mcp_protocol::{Json, catalog, json};
 
 use super::{column, in_project};
 use crate::support::{Home, assert_says};
 
-#[test]
-fn plain_questions_find_their_tool_among_the_first_three() {
+/// Of a hundred questions, how many have a right tool among the first three.
+fn hit_rate(labelled: &str) -> usize {
     let home = Home::new();
     let (mut client, _) = in_project(&home, &[("GODOT_MCP_PROFILE", "lean")]);
-    let questions = include_str!("questions.tsv").lines().map(|it| it.split_once('\t').unwrap());
-    let (mut misses, count) = (Vec::new(), questions.clone().count());
-    for (question, answers) in questions {
+    let (mut misses, count) = (Vec::new(), labelled.lines().count());
+    for (question, answers) in labelled.lines().map(|line| line.split_once('\t').unwrap()) {
         let found = client.succeeds("find_tools", json!({"query": question, "max_results": 3}));
         let found = column(&found["tools"], "name");
         let answers = Vec::from_iter(answers.split(' ').map(|it| catalog::find(it).unwrap().name));
@@ -20,17 +19,32 @@ fn plain_questions_find_their_tool_among_the_first_three() {
         }
     }
     println!("{} of {count} found. Missed: {misses:#?}", count - misses.len());
-    assert!(misses.len() * 100 <= count * 15);
+    100 * (count - misses.len()) / count
 }
 
 #[test]
-fn each_tool_is_found_by_its_name_with_its_schema() {
+fn the_questions_that_tuned_the_keywords_find_their_tools() {
+    assert!(hit_rate(include_str!("questions.tsv")) >= 85);
+}
+
+/// Choose no keyword by these, or they stop measuring anything.
+#[test]
+fn most_unseen_questions_find_their_tools() {
+    assert!(hit_rate(include_str!("unseen.tsv")) >= 70);
+}
+
+#[test]
+fn each_tool_is_found_by_its_name_with_its_schema_and_an_example() {
     let home = Home::new();
     let mut client = home.client();
+    // The end-to-end suite demands that this has a true example of every tool.
+    let examples: Json = include_str!("../../../../rust/protocol/examples.json").parse().unwrap();
+    assert!(examples["add_node"]["node_type"].is_string());
     for spec in catalog::all() {
         let reply = client.succeeds("find_tools", json!({"query": spec.name}));
         let first = &reply["tools"][0];
         assert_eq!((&first["name"], &first["schema"]), (&json!(spec.name), spec.schema()));
+        assert_eq!(first.get("example"), examples.get(spec.name));
         assert!(reply.to_string().len() < 8_000, "{reply}");
     }
 }
