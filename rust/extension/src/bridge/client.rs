@@ -13,6 +13,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::Shared;
 use super::accept::Socket;
+use super::journal::journal;
 use super::lane::Lane;
 use crate::dispatch::Event;
 
@@ -92,8 +93,11 @@ pub(super) async fn serve(socket: &mut Socket, shared: &Shared) {
                 Ok(Request::ToolCall(call)) => lane.push(call),
                 Ok(Request::Cancel { id }) => lane.cancel(id),
                 Ok(Request::Hello { client: name }) => drop(client.name.set(format!("{name:.80}"))),
+                Ok(Request::Server { executable }) => journal()
+                    .iter_mut()
+                    .for_each(|it| it.server = Some(format!("{executable:.4096}"))),
                 Ok(Request::Ping) => drop(outbox.send(encode(&Notice::Pong))),
-                Ok(Request::Pong | Request::Server { .. }) => {}
+                Ok(Request::Pong) => {}
                 Err(cause) => {
                     if let Ok(ToolCall::<IgnoredAny> { id, .. }) = serde_json::from_str(&text) {
                         let _ = outbox.send(encode(&ToolResult::new(id, Err(unreadable(cause)))));

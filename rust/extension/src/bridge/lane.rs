@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use godot_mcp_protocol::catalog::{self, Spec};
 use godot_mcp_protocol::limits::QUEUED_CALLS;
 use godot_mcp_protocol::wire::{Output, ToolCall};
-use godot_mcp_protocol::{Code, Error, Result, catalog};
+use godot_mcp_protocol::{Code, Error, Result};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Client, games, overdue};
+use super::journal::Note;
+use super::{Client, games, overdue, switches};
 use crate::dispatch::{Call, Event, Inbox, Responder, cancelled};
 
 pub(super) struct Lane<'a> {
@@ -21,7 +23,7 @@ pub(super) struct Lane<'a> {
     outbox: &'a UnboundedSender<String>,
     relayed: Option<(Responder, BoxFuture<'static, Result<Output>>)>,
     /// The calls behind the relayed one.
-    backlog: VecDeque<ToolCall>,
+    backlog: VecDeque<(ToolCall, Option<Arc<Note>>)>,
 }
 
 impl<'a> Lane<'a> {
@@ -34,12 +36,13 @@ impl<'a> Lane<'a> {
     }
 
     pub fn push(&mut self, call: ToolCall) {
-        self.backlog.push_back(call);
+        let note = Note::begin(&self.client, &call);
+        self.backlog.push_back((call, note));
         self.advance();
     }
 
     pub fn cancel(&mut self, id: String) {
-        if let Some(position) = self.backlog.iter().position(|call| call.id == id) {
+        if let Some(position) = self.backlog.iter().position(|(call, _)| call.id == id) {
             self.backlog.remove(position);
             Responder::new(id, self.outbox.clone()).send(Err(cancelled()));
         } else if self.relayed.as_ref().is_some_and(|(responder, _)| responder.id == id) {
@@ -63,26 +66,32 @@ impl<'a> Lane<'a> {
 
     fn advance(&mut self) {
         while self.relayed.is_none()
-            && let Some(call) = self.backlog.pop_front()
+            && let Some((call, note)) = self.backlog.pop_front()
         {
-            let Some((pid, limit)) = self.direct_route(&call) else {
-                let mut call = Call::new(self.client.clone(), call, self.outbox.clone());
+            let responder = Responder::new(call.id.clone(), self.outbox.clone()).noting(note);
+            let spec = catalog::find(&call.tool).ok();
+            if let Some(Err(refusal)) = spec.map(|spec| switches::admit(spec, &call.args)) {
+                responder.send(Err(refusal));
+                continue;
+            }
+            let Some((pid, limit)) = spec.and_then(|spec| self.direct_route(spec, &call)) else {
+                let mut call = Call::new(self.client.clone(), call, responder);
                 overdue::watch(&mut call);
                 self.inbox.send(Event::Call(call));
                 continue;
             };
-            let ToolCall { id, tool, args } = call;
+            let ToolCall { tool, args, .. } = call;
             let relayed = async move {
                 let answer = tokio::time::timeout(limit, games::call(pid, &tool, args)).await;
                 answer.unwrap_or_else(|_| Err(unanswered(limit)))
             };
-            self.relayed = Some((Responder::new(id, self.outbox.clone()), Box::pin(relayed)));
+            self.relayed = Some((responder, Box::pin(relayed)));
         }
     }
 
-    fn direct_route(&self, call: &ToolCall) -> Option<(u32, Duration)> {
-        let spec = catalog::find(&call.tool).ok()?;
-        let is_direct = spec.place.is_game() && !spec.only_waits && self.outbox.strong_count() == 1;
+    fn direct_route(&self, spec: &Spec, call: &ToolCall) -> Option<(u32, Duration)> {
+        // The lane has one sender, and this call the other.
+        let is_direct = spec.place.is_game() && !spec.only_waits && self.outbox.strong_count() == 2;
         let pid = is_direct.then(|| games::choose(games::named_in(&call.args)))?.ok()?;
         Some((pid, spec.time_limit(&call.args)))
     }

@@ -4,8 +4,10 @@ mod accept;
 pub mod activity;
 mod client;
 pub mod games;
+pub mod journal;
 mod lane;
 mod overdue;
+pub mod switches;
 
 use std::io;
 use std::net::TcpListener;
@@ -64,6 +66,10 @@ impl Bridge {
         let bridge = Self { shared, game_url, closing, thread };
         bridge.shared.instance.publish()?;
         Ok(bridge)
+    }
+
+    pub fn port(&self) -> u16 {
+        self.shared.instance.port
     }
 
     pub fn game_url(&self) -> &str {

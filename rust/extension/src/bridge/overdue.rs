@@ -6,8 +6,8 @@ use godot_mcp_protocol::limits::{QUEUE_WAIT, STATUS_WAIT};
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, json};
 
-use super::Client;
 use super::activity::activity;
+use super::{Client, switches};
 use crate::dispatch::Call;
 
 /// Starts the clock on a call that is about to be queued.
@@ -22,7 +22,7 @@ pub(super) fn watch(call: &mut Call) {
             let clients: Json = Client::connected().iter().map(|client| client.name()).collect();
             let problem = format!("The editor is {doing}. Calls wait until it is done.");
             let status = json!({"clients": clients, "busy": doing, "problems": [problem]});
-            return responder.send(Ok(Output::new(&status, Vec::new())));
+            return responder.send(Ok(Output::new(&switches::add_to(status), Vec::new())));
         }
         let message = format!(
             "The call did not begin within {} seconds, as the editor is {doing}.",

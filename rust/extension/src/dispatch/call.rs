@@ -23,6 +23,7 @@ use tokio::sync::oneshot;
 
 use super::frames;
 use crate::bridge::Client;
+use crate::bridge::journal::Note;
 use crate::{engine, log};
 
 pub struct Call {
@@ -42,6 +43,7 @@ pub struct Claim {
     waiting: oneshot::Receiver<()>,
     id: String,
     outbox: WeakUnboundedSender<String>,
+    note: Option<Arc<Note>>,
 }
 
 impl Claim {
@@ -49,17 +51,17 @@ impl Claim {
     pub async fn after(self, wait: Duration) -> Option<Responder> {
         let is_overdue = tokio::time::timeout(wait, self.waiting).await.is_err();
         let is_ours = is_overdue && !self.taken.swap(true, Ordering::AcqRel);
-        Some(Responder::new(self.id, self.outbox.upgrade().filter(|_| is_ours)?))
+        Some(Responder::new(self.id, self.outbox.upgrade().filter(|_| is_ours)?).noting(self.note))
     }
 }
 
 impl Call {
-    pub fn new(client: Arc<Client>, call: ToolCall, outbox: UnboundedSender<String>) -> Self {
+    pub fn new(client: Arc<Client>, call: ToolCall, responder: Responder) -> Self {
         Self {
             client,
             tool: call.tool,
             args: call.args,
-            responder: Responder::new(call.id, outbox),
+            responder,
             taken: Arc::default(),
             waiting: None,
         }
@@ -72,8 +74,8 @@ impl Call {
     pub fn claim(&mut self) -> Claim {
         let (sender, waiting) = oneshot::channel();
         self.waiting = Some(sender);
-        let Responder { id, outbox } = &self.responder;
-        Claim { taken: self.taken.clone(), waiting, id: id.clone(), outbox: outbox.downgrade() }
+        let Responder { id, outbox, note } = self.responder.clone();
+        Claim { taken: self.taken.clone(), waiting, id, outbox: outbox.downgrade(), note }
     }
 
     /// False if the bridge has answered it already.
@@ -86,14 +88,21 @@ impl Call {
 pub struct Responder {
     pub id: String,
     outbox: UnboundedSender<String>,
+    note: Option<Arc<Note>>,
 }
 
 impl Responder {
     pub fn new(id: String, outbox: UnboundedSender<String>) -> Self {
-        Self { id, outbox }
+        Self { id, outbox, note: None }
+    }
+
+    /// Also gives the outcome to the dock's list.
+    pub fn noting(self, note: Option<Arc<Note>>) -> Self {
+        Self { note, ..self }
     }
 
     pub fn send(&self, outcome: Result<Output>) {
+        self.note.iter().for_each(|note| note.end(outcome.as_ref()));
         let message = encode(&ToolResult::new(self.id.clone(), outcome));
         if message.len() > MESSAGE_BYTES {
             let text = format!(
@@ -168,9 +177,14 @@ impl Ticket {
 
     /// Tells the caller what the call is doing now.
     pub fn progress(&self, message: String) {
-        if let Some(Responder { id, outbox }) = &self.0.responder {
+        if let Some(Responder { id, outbox, .. }) = &self.0.responder {
             let _ = outbox.send(encode(&Notice::Progress { call: id.clone(), message }));
         }
+    }
+
+    /// Tells the dock's list which scene the call's node paths are in, unless it names one.
+    pub fn note_scene(&self, scene: &str) {
+        self.0.responder.iter().flat_map(|it| &it.note).for_each(|note| note.set_scene(scene));
     }
 
     pub(super) fn interrupt(&self, error: Error) {

@@ -21,7 +21,7 @@ thread_local! {
     static TO_IMPORT: RefCell<BTreeSet<ResPath>> = RefCell::default();
 }
 
-fn file_system() -> Gd<EditorFileSystem> {
+pub(super) fn file_system() -> Gd<EditorFileSystem> {
     interface().get_resource_filesystem().expect("the editor has a file system")
 }
 

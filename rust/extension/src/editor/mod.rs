@@ -37,7 +37,7 @@ use crate::bridge::activity::activity;
 use crate::dispatch::Dispatcher;
 use crate::engine::{self, Subscription};
 use crate::log::{Listener, log};
-use crate::{edit, tools};
+use crate::{edit, tools, ui};
 
 thread_local! {
     static HOST: RefCell<Option<Rc<Host>>> = const { RefCell::new(None) };
@@ -76,30 +76,37 @@ impl GodotMcpEditor {
         let bridge = match Bridge::start(describe_instance(), inbox) {
             Ok(bridge) => bridge,
             Err(error) => {
-                return godot_error!(
+                let problem = format!(
                     "Godot MCP could not start: {error}. Check GODOT_MCP_PORT, GODOT_MCP_HOST and ~/.godot-mcp."
                 );
+                godot_error!("{problem}");
+                return ui::start(&plugin, None, Some(problem));
             }
         };
         let host = discovery::host();
-        if !host
+        let is_local = host
             .parse()
-            .map_or(host == "localhost", |address: std::net::IpAddr| address.is_loopback())
-        {
-            godot_warn!(
-                "Godot MCP listens on {host}: other machines can reach it, unencrypted. Unset GODOT_MCP_HOST to stop that."
-            );
-        }
+            .map_or(host == "localhost", |address: std::net::IpAddr| address.is_loopback());
+        let exposure = (!is_local).then(|| format!(
+            "Godot MCP listens on {host}: other machines can reach it, unencrypted. Unset GODOT_MCP_HOST to stop that."
+        ));
+        exposure.iter().for_each(|warning| godot_warn!("{warning}"));
+        ui::start(&plugin, Some(format!("{host}:{}", bridge.port())), exposure);
         settings::take_in_outside_edits();
         resources::start_watching();
         outside::start();
+        let subscriptions = tabs::watch(&plugin).into_iter().chain(history::watch());
+        // An import may hold the main thread for long, with no frame in which to say so.
+        let imports = Subscription::new(&files::file_system(), "resources_reimporting", |_| {
+            activity().obstacle = Some("importing assets");
+        });
         HOST.set(Some(Rc::new(Host {
             dispatcher: dispatcher.into(),
             bridge,
             listener: Listener::new(true, |entry| log().push(LogSource::Editor, entry)),
             pace: Pace::new(),
             debugger: debugger::Debugger::new(&plugin),
-            _subscriptions: tabs::watch(&plugin).into_iter().chain(history::watch()).collect(),
+            _subscriptions: subscriptions.chain([imports]).collect(),
         })));
     }
 
@@ -109,6 +116,7 @@ impl GodotMcpEditor {
         self.export_filter.take();
         drop(HOST.take());
         outside::stop();
+        ui::stop();
     }
 
     #[func]
@@ -172,7 +180,7 @@ fn may_begin() -> bool {
 
 /// Serves calls in the time that the editor would otherwise sleep away.
 pub fn end_of_frame() {
-    let Some(host) = host() else { return };
+    let Some(host) = host() else { return ui::refresh() };
     // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
     let is_nested = host.pace.end_frame() || quirks::is_showing_progress();
     activity().obstacle = is_nested.then_some("saving or importing, behind a progress dialog");
@@ -189,6 +197,12 @@ pub fn end_of_frame() {
         backups::copy_unsaved_scenes();
     }
     host.debugger.follow_breaks();
+    ui::refresh();
+    if !dispatcher.is_held()
+        && let Some(place) = ui::take_click()
+    {
+        dispatcher.try_chore(|| place.visit());
+    }
     if edit::is_unsettled() {
         dispatcher.try_chore(edit::settle_chore);
     }

@@ -308,3 +308,11 @@ pub fn reload_export_presets() {
     }
     plugin.free();
 }
+
+/// Brings a plugin's dock to the front. Godot 4.6 wraps it in a dock of its own; 4.5 has it as a tab.
+pub fn show_dock(dock: &mut Gd<Control>) {
+    match dock.get_parent().filter(|parent| parent.is_class("EditorDock")) {
+        Some(mut wrapper) => drop(wrapper.call("make_visible", &[])),
+        None => dock.show(),
+    }
+}

@@ -12,7 +12,7 @@ use tokio_tungstenite::connect_async_with_config;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use crate::bridge::{Client, socket_config, spawn_runtime};
-use crate::dispatch::{Call, Event, Inbox};
+use crate::dispatch::{Call, Event, Inbox, Responder};
 
 pub struct Link {
     sender: Sender,
@@ -38,7 +38,8 @@ impl Link {
             let editor = Client::new();
             let receive = |request| match request {
                 Request::ToolCall(call) => {
-                    inbox.send(Event::Call(Call::new(editor.clone(), call, outbox.clone())));
+                    let responder = Responder::new(call.id.clone(), outbox.clone());
+                    inbox.send(Event::Call(Call::new(editor.clone(), call, responder)));
                 }
                 Request::Cancel { id } => inbox.send(Event::Cancel(editor.id, id)),
                 _ => {}

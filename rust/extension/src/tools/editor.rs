@@ -12,8 +12,8 @@ use godot_mcp_protocol::{Code, Error, Json, Result, VERSION, json};
 
 use super::EditorTool;
 use super::project::settings_reply;
-use crate::bridge::Client;
 use crate::bridge::games::{self, games};
+use crate::bridge::{Client, switches};
 use crate::editor::{Cx, backups, interface, outside, scripts, tabs};
 use crate::engine::{self, field, text};
 use crate::value::{Codec, Property};
@@ -47,7 +47,7 @@ impl EditorTool for GetStatus {
         let lost = backups::recoverable().into_iter().map(|(id, lost)| {
             format!("An earlier run of the editor left unsaved edits of {}. restore_backup with id {id} brings them back.", lost.path)
         });
-        Ok(status
+        Ok(switches::add_to(status)
             .with("problems", conflicts.chain(lost).collect::<Json>())
             .with("current_scene", cx.scene_path().ok())
             .with("headless", engine::is_headless()))

@@ -57,6 +57,7 @@ use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Error, Json, Object, Result, args};
 
 use crate::bridge::activity::activity;
+use crate::bridge::switches;
 use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors, off_main_thread};
 use crate::editor::{Cx, flush_log, index, open_dialog, outside};
 use crate::engine;
@@ -122,6 +123,7 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         flush_log();
         let mut cx = Cx::new(ticket.clone());
         let chosen_before = cx.chosen_scene();
+        chosen_before.iter().for_each(|scene| ticket.note_scene(scene));
         let limit = spec.time_limit(&args);
         let handler = async {
             let reply = invoke(&mut cx, spec, args).await?;
@@ -165,6 +167,7 @@ async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Js
         catalog::register(&mut handlers);
         handlers
     });
+    switches::admit(spec, &args)?;
     // A scan, since most calls name none and a batch makes thousands.
     if spec.place == Place::Scene
         && args.keys().any(|key| key == "scene")
