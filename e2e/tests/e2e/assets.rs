@@ -156,6 +156,7 @@ fn from_the_disk(t: &Stage) {
     assert_has(&width(), json!(128.0));
     t.refused("import_asset", args, "already_exists");
     t.gives("audit_licenses", json!({}), json!({"unrecorded": [asset]}));
+    t.gives("find_unused_resources", json!({}), json!({"unused": [asset]}));
 
     t.edit(
         "import_asset",

@@ -86,12 +86,23 @@ pub fn begin_long_call(t: &Stage) -> CallId {
     call
 }
 
+/// As [`begin_long_call`], holding the main thread.
+pub fn block_the_editor(t: &Stage) -> CallId {
+    let code = "FileAccess.open('~/begun', FileAccess.WRITE).close()\n\
+                while not FileAccess.file_exists('~/go'): OS.delay_msec(5)";
+    let call = t.client.send("execute_script", t.args(json!({"code": code, "timeout": 100})));
+    t.wait_until("the call to begin", || t.exists("~/begun"));
+    call
+}
+
 fn a_cancelled_call_never_runs(t: &Stage) {
     let other = t.another("busy");
-    let long = begin_long_call(&other);
-    t.client.cancel(t.client.send("add_node", json!({"parent_path": ".", "node_type": "Timer"})));
-    // A read waits for no other client, and its reply shows that the editor has had the cancel.
-    t.ok("get_editor_version", json!({}));
+    let long = block_the_editor(&other);
+    let call = t.client.send("add_node", json!({"parent_path": ".", "node_type": "Timer"}));
+    // The bridge answers these itself, which shows that it has had the call, and then the cancel.
+    t.ok("get_status", json!({}));
+    t.client.cancel(call);
+    t.ok("get_status", json!({}));
     t.write_outside("~/go", "");
     other.client.receive(long).unwrap();
     t.add("Later", "Node");

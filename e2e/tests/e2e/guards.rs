@@ -2,12 +2,14 @@
 
 use godot_mcp_e2e::Client;
 
+use crate::bridge::block_the_editor;
 use crate::support::*;
 
 tests! {
     shared: every_kind_of_endless_code_ends, a_panic_is_an_error_and_rolls_back,
         status_names_a_busy_main_thread, a_dialog_is_named_and_blocks_no_call,
-        read_only_mode_changes_nothing, the_rate_limit_refuses_a_flood;
+        read_only_mode_changes_nothing, the_rate_limit_refuses_a_flood,
+        secrets_stay_secret, text_stays_text;
 }
 
 fn every_kind_of_endless_code_ends(t: &Stage) {
@@ -42,9 +44,7 @@ fn a_panic_is_an_error_and_rolls_back(t: &Stage) {
 
 fn status_names_a_busy_main_thread(t: &Stage) {
     let other = t.another("hog");
-    let code = "FileAccess.open('~/begun', FileAccess.WRITE).close()\nwhile not FileAccess.file_exists('~/go'): OS.delay_msec(5)";
-    let call = other.client.send("execute_script", t.args(json!({"code": code, "timeout": 60})));
-    t.wait_until("the call to begin", || t.exists("~/begun"));
+    let call = block_the_editor(&other);
     t.gives(
         "get_status",
         json!({}),
@@ -77,7 +77,10 @@ fn read_only_mode_changes_nothing(t: &Stage) {
     let client = client_with(t, "GODOT_MCP_READ_ONLY", "1");
     let listed = client.request("tools/list", json!({})).unwrap();
     let listed = column(&listed["tools"], "name");
-    for spec in godot_mcp_protocol::catalog::all().filter(|spec| spec.name != "batch") {
+    let checked_by_arguments = ["batch", "call_tool", "remember"];
+    for spec in
+        godot_mcp_protocol::catalog::all().filter(|it| !checked_by_arguments.contains(&it.name))
+    {
         assert_eq!(listed.as_array().unwrap().contains(&json!(spec.name)), spec.is_read_only());
         if !spec.is_read_only() {
             assert_holds(client.err(spec.name, json!({}), "unknown_tool"), "READ_ONLY");
@@ -97,4 +100,57 @@ fn the_rate_limit_refuses_a_flood(t: &Stage) {
     let done = sent.into_iter().filter_map(|call| client.receive(call).ok()).count();
     assert!((5..200).contains(&done), "{done}");
     assert_eq!(t.children(".").as_array().unwrap().len(), done);
+}
+
+fn secrets_stay_secret(t: &Stage) {
+    const SECRET: &str = "swordfish";
+    let mut files = vec!["~/release.keystore", "~/export_credentials.cfg"];
+    files.iter().for_each(|file| t.write_outside(file, &format!("password=\"{SECRET}\"\n")));
+    #[cfg(unix)]
+    {
+        let link = t.editor.sandbox().path(&t.expand("~/link.cfg"));
+        std::os::unix::fs::symlink("export_credentials.cfg", link).unwrap();
+        files.push("~/link.cfg");
+    }
+    for path in &mut files {
+        t.err("read_file", json!({"path": path}), "invalid_path");
+        t.err("copy_file", json!({"path": path, "new_path": "~/copy.cfg"}), "invalid_path");
+        let edits = json!([{"old_text": "passwrd=", "new_text": ""}]);
+        for (tool, args) in [
+            ("read_script", json!({"script_path": path})),
+            ("patch_script", json!({"script_path": path, "edits": edits})),
+            ("execute_script", json!({"script_path": path})),
+        ] {
+            assert_lacks(t.client.call(tool, t.args(args)).unwrap_err(), SECRET);
+        }
+    }
+    t.gives("search_files", json!({"query": SECRET, "type": "content"}), json!({"results": []}));
+    t.file(files[0], "replaced");
+    let id = t.ok("restore_backup", json!({"path": files[0]}))["backups"][0]["id"].take();
+    t.err("restore_backup", json!({"id": id, "path": "~/plain.txt"}), "invalid_path");
+
+    let setting = "export/android/debug_keystore_pass";
+    let hidden = json!({"settings": {setting: "<hidden>"}});
+    t.gives("open_editor_settings", json!({"prefix": setting}), hidden);
+
+    t.ok("play_scene", json!({}));
+    let arguments = t.eval("[OS.get_cmdline_args(), OS.get_cmdline_user_args()]").to_string();
+    assert_lacks(&arguments, "ws://");
+    let replies = ["get_status", "get_error_log"].map(|tool| t.ok(tool, json!({})).to_string());
+    let said = [t.editor.output(), t.client.stderr(), arguments, replies.concat()].concat();
+    assert_lacks(said, &t.editor.sandbox().instances()[0].token);
+}
+
+fn text_stays_text(t: &Stage) {
+    let text = "a\"]\n[node name=\"x\\\r\t; é漢\u{202e} %s $1 {}";
+    let name = "é 漢 [x] = 'y' \\";
+    let label = json!({"parent_path": ".", "node_type": "Label", "node_name": name, "properties": {"text": text}});
+    t.edit("add_node", label);
+    t.edit("add_to_group", json!({"node_path": name, "group_name": "g \"h\" \\ é"}));
+    t.edit("set_project_setting", json!({"setting_path": "odd/text", "value": text}));
+    t.reopen();
+    assert_eq!((t.children("."), t.get(name, "text")), (json!([name]), json!(text)));
+    let afresh = "var file := ConfigFile.new()\nfile.load('res://project.godot')\n\
+                  return [file.get_value('odd', 'text'), user.node('.').get_child(0).get_groups().filter(func(g): return g.begins_with('g'))]";
+    assert_eq!(t.user(afresh), json!([text, ["g \"h\" \\ é"]]));
 }

@@ -55,7 +55,10 @@ fn patches_are_exact_and_all_or_nothing(t: &Stage) {
     t.file("~/B.cs", "class B {\n    // Don't\n    void F() {}\n}\n");
     let edit = json!({"old_text": "void F() {}", "new_text": "void F() {}\n\tvoid G() {}"});
     t.edit("patch_script", json!({"script_path": "~/B.cs", "edits": [edit]}));
-    assert_holds(t.read("~/B.cs"), "\n    void F() {}\n    void G() {}\n");
+    let read = t.ok("read_script", json!({"script_path": "~/B.cs"}));
+    assert_holds(read["content"].as_str().unwrap(), "\n    void F() {}\n    void G() {}\n");
+    assert_holds(t.ok("list_project_files", json!({"path": "~/"})), "~/B.cs");
+    assert_holds(t.ok("search_files", json!({"query": "void G()", "type": "content"})), "~/B.cs");
 }
 
 fn errors_translate_godot_3_names(t: &Stage) {

@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     shared: instantiates_a_scene, a_scene_cannot_hold_itself, an_inner_property_survives,
         an_inner_connection_survives, an_inner_child_and_group_survive,
-        inherited_nodes_keep_their_place, a_duplicate_stays_an_instance;
+        inherited_nodes_keep_their_place, a_duplicate_stays_an_instance, a_missing_instance_is_kept;
 }
 
 /// Gives the arguments that put `~/foe.tscn`, which has a child `Eye`, in the main scene.
@@ -88,4 +88,23 @@ fn a_duplicate_stays_an_instance(t: &Stage) {
     t.reopen();
     assert_eq!(t.children("Foe2"), json!(["Eye"]));
     assert_eq!(t.get("Foe2/Eye", "flip_h"), true);
+}
+
+/// L5, for a scene that is closed and for one that is open when its instance goes.
+fn a_missing_instance_is_kept(t: &Stage) {
+    t.file("~/part.tscn", "[gd_scene format=3]\n\n[node name=\"Part\" type=\"Node2D\"]\n");
+    t.ok(
+        "instantiate_scene",
+        json!({"scene_path": "~/part.tscn", "parent_path": ".", "properties": {"z_index": 4}}),
+    );
+    t.saved();
+    let text = t.read("~/main.tscn");
+    std::fs::remove_file(t.editor.sandbox().path(&t.expand("~/part.tscn"))).unwrap();
+    t.add("A", "Node");
+    assert_holds(t.err("save_scene", json!({}), "file_not_found"), "~/part.tscn");
+    ["part.tscn", "Returning: err"].iter().for_each(|part| t.editor.expect_error(part));
+    assert_holds(t.ok("close_scene", json!({"discard": true})), "no backup");
+    let add = json!({"scene": "~/main.tscn", "parent_path": ".", "node_type": "Node"});
+    assert_has(&t.err("add_node", add, "file_not_found"), json!({"open_dialog": null}));
+    assert_eq!(t.read("~/main.tscn"), text);
 }

@@ -41,6 +41,7 @@ mod install;
 mod instances;
 mod interface;
 mod lifecycle;
+mod limits;
 mod lockstep;
 mod nodes;
 mod outside;
@@ -73,7 +74,7 @@ fn main() -> ExitCode {
         history, lockstep, playtests, test_runs, game_input, game_nodes, game_sight, game_debug,
         resources, batch, outside, backups, guards, soak, game, bridge, lifecycle, window, index,
         export, insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle,
-        guidance, install, scaffold, skills, dock
+        guidance, install, scaffold, skills, dock, limits
     );
     let folder = |test: &Trial| format!("res://{}/", test.name().replace("::", "/"));
     let folders: Vec<String> = tests.iter().map(folder).collect();

@@ -252,6 +252,11 @@ fn files_move_copy_and_go_to_the_trash(game: &Game) {
     assert_has(&refusal["references"], json!([{"file": "res://main.gd", "line": 13}]));
     assert_has(&refactor(game, "delete_file", json!({"path": "copies"})), json!({"file_count": 3}));
     assert!(!game.sandbox.path("copies").exists());
+    // Only here does the trash lie in the private home.
+    if cfg!(target_os = "linux") {
+        let trash = walkdir::WalkDir::new(game.sandbox.home().join(".local/share/Trash/files"));
+        assert!(trash.into_iter().flatten().any(|entry| entry.file_name() == "f.tscn"));
+    }
     let forced = game.ok("delete_file", json!({"path": "facts/by_uid.tres", "force": true}));
     assert_eq!(forced["broken"], refusal["references"]);
 }
@@ -287,6 +292,11 @@ fn l5_l6_edits_across_scenes_touch_only_their_lines(game: &Game) {
     let bad = |property, value| json!({"node_type": "Timer", "property": property, "value": value});
     game.client.err("cross_scene_update", bad("wait_tim", json!(1)), "property_not_found");
     game.client.err("cross_scene_update", bad("wait_time", json!("soon")), "invalid_value");
+    let mut dry = bad("wait_time", json!(7));
+    dry["dry_run"] = true.into();
+    assert_holds(game.ok("cross_scene_update", dry), "+wait_time = 7");
+    let dry = json!({"path": "main.gd", "new_path": "first.gd", "dry_run": true});
+    assert_holds(&game.ok("move_file", dry)["diff"], "res://first.gd");
     assert_eq!(game.changed_since(&before), [""; 0]);
 
     game.open_scene("main.tscn");

@@ -99,6 +99,8 @@ fn creates_edits_reads_and_copies(t: &Stage) {
         edit(json!({"nope": 1})),
         json!({"success": false, "skipped": ["nope"]}),
     );
+    let step = json!({"tool": "edit_resource", "args": edit(json!({"nope": 1}))});
+    t.err("batch", json!({"calls": [step]}), "property_not_found");
 }
 
 /// L2.

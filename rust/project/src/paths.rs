@@ -123,8 +123,8 @@ impl Project {
     /// An existing file whose contents may be shown to a caller.
     pub fn readable(&self, path: &str) -> Result<ResPath> {
         let path = self.existing(path)?;
-        self.check_inside(&path)?;
-        if path.is_secret() {
+        let real = self.check_inside(&path)?;
+        if path.is_secret() || self.resolve(&real).is_ok_and(|real| real.is_secret()) {
             return Err(refused(&path.res, "holds keys or credentials").hint("Ask the owner."));
         }
         Ok(path)

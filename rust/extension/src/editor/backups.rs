@@ -111,8 +111,7 @@ pub fn keep_unsaved(scene: &Scene) -> Result<u64> {
 }
 
 /// Backs up the edits of a tab that is about to be discarded. They count as dropped, not as lost.
-pub fn keep_discarded(scene: &Scene) -> Result<()> {
-    let text = scene.as_text()?;
+pub fn keep_discarded(scene: &Scene, text: &str) -> Result<()> {
     keep(&scene.path, Reason::Deleted, text.as_bytes())
         .map_err(|cause| Error::io(format!("back up {}", scene.name()), cause))?;
     note_saved(&scene.path);

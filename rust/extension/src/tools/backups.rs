@@ -26,6 +26,10 @@ impl EditorTool for RestoreBackup {
             }
             _ => project().writable(&header.path)?,
         };
+        if project().resolve(&header.path)?.is_secret() && !path.is_secret() {
+            let message = format!("{} holds keys or credentials.", header.path);
+            return Err(Error::new(Code::InvalidPath, message).hint("Restore it to its own path."));
+        }
         if header.path.ends_with(".scn")
             && contents.starts_with(b"[gd_scene")
             && !path.has_extension(&["tscn"])

@@ -168,7 +168,13 @@ impl EditorTool for CloseScene {
             return Err(Error::new(Code::Conflict, format!("{} has unsaved edits.", scene.name()))
                 .hint("Pass save=true to keep them, or discard=true to drop them."));
         } else if is_unsaved && !path.is_empty() {
-            backups::keep_discarded(&scene)?;
+            // A scene that lacks an instance cannot be saved either, and must have some way out.
+            match scene.as_text() {
+                Ok(text) => backups::keep_discarded(&scene, &text)?,
+                Err(error) => cx
+                    .edit
+                    .remark("warnings", format!("The edits have no backup. {}", error.message)),
+            }
         }
         tabs::close(&path).await?;
         Ok(json!({"scene_path": path}).with("discarded", is_unsaved && !self.save))
