@@ -123,7 +123,7 @@ fn names_clients_and_outcomes(t: &Stage) {
         "testerConnected",
     );
 
-    t.pipeline((0..250).map(|_| ("get_editor_version", json!({}))));
+    (0..10).for_each(|_| t.pipeline((0..21).map(|_| ("get_editor_version", json!({})))));
     t.err("delete_node", json!({"node_path": "Nobody"}), "node_not_found");
     shows(t.editor, &format!("{TOP}.get_tooltip_text(1)"), "By tester\nNo node 'Nobody'");
     assert_eq!(ui(t.editor, "return calls.get_root().get_child_count()"), 200);

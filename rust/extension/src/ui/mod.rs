@@ -25,12 +25,15 @@ use crate::bridge::switches::{PAUSE, READ_ONLY};
 use crate::editor::interface;
 use crate::engine::{self, Subscription};
 
-const INTERVAL: Duration = Duration::from_millis(400);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(400);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 struct Ui {
     _theme_changes: Subscription,
     light: Light,
     dock: Dock,
+    /// Between looks. `None` until the frame after the last one has shown what that cost.
+    pause: Option<Duration>,
     address: Option<String>,
     problem: Option<String>,
 }
@@ -52,7 +55,7 @@ pub fn start(plugin: &Gd<EditorPlugin>, address: Option<String>, problem: Option
     let dock = Dock::new(plugin);
     let light = Light::new(plugin, dock.control());
     let _theme_changes = Subscription::new(&base, "theme_changed", |_| HAS_NEW_THEME.set(true));
-    UI.set(Some(Ui { _theme_changes, light, dock, address, problem }));
+    UI.set(Some(Ui { _theme_changes, light, dock, pause: None, address, problem }));
     look_now();
 }
 
@@ -70,8 +73,14 @@ fn look_now() {
 /// Call every frame.
 pub fn refresh() {
     UI.with_borrow_mut(|ui| {
-        let is_due = || LAST_LOOK.get().is_none_or(|last| last.elapsed() >= INTERVAL);
-        let Some(ui) = ui.as_mut().filter(|_| is_due()) else { return };
+        let Some(ui) = ui else { return };
+        // Where a redraw is slow, a fixed pause would have every frame redraw and starve the calls.
+        let pause_after = |frame: Duration| (frame * 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        let since = LAST_LOOK.get().map(|last| last.elapsed());
+        if since.is_some_and(|since| since < *ui.pause.get_or_insert(pause_after(since))) {
+            return;
+        }
+        ui.pause = None;
         LAST_LOOK.set(Some(Instant::now()));
         if HAS_NEW_THEME.take() {
             ui.light.forget();
