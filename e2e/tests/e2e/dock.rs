@@ -180,7 +180,7 @@ fn the_switches_bind_every_route(t: &Stage) {
     t.ok("batch", batch("get_scene_tree", &json!({})));
     t.ok("inspect_node_at_runtime", json!({"node_path": "Lantern"}));
     t.gives("get_status", json!({}), json!({"read_only": true, "paused": null}));
-    shows(t.editor, "light.text", "MCP (read-only)");
+    shows(t.editor, "light.tooltip_text", "Read-only");
     press(t, "Read-only");
 
     press(t, "Pause");

@@ -5,7 +5,7 @@ use godot::classes::editor_plugin::CustomControlContainer;
 use godot::classes::{Button, Control, EditorPlugin};
 use godot::prelude::*;
 
-use super::state::{Phase, State};
+use super::state::{Phase, Restriction, State};
 use super::style;
 use crate::editor::quirks;
 use crate::engine::Subscription;
@@ -13,7 +13,7 @@ use crate::engine::Subscription;
 pub struct Light {
     plugin: Gd<EditorPlugin>,
     button: Gd<Button>,
-    lit: Option<Phase>,
+    lit: Option<(Phase, Option<Restriction>)>,
     _clicks: Subscription,
 }
 
@@ -21,6 +21,7 @@ impl Light {
     pub fn new(plugin: &Gd<EditorPlugin>, mut dock: Gd<Control>) -> Self {
         let (mut plugin, mut button) = (plugin.clone(), Button::new_alloc());
         button.set_name("McpLight");
+        button.set_text("MCP");
         button.set_flat(true);
         button.set_focus_mode(FocusMode::ACCESSIBILITY);
         // The theme would tint the lamp.
@@ -36,13 +37,19 @@ impl Light {
         self.lit = None;
     }
 
-    /// The engine redraws for neither an unchanged text nor a tooltip.
+    /// The label never grows, since a full toolbar would push the dock out of a small window.
     pub fn show(&mut self, state: &State) {
-        if self.lit.replace(state.phase) != Some(state.phase) {
-            self.button.set_button_icon(style::lamp(state.phase).as_ref());
+        let look = (state.phase, state.restriction);
+        if self.lit.replace(look) != Some(look) {
+            let icon = state
+                .restriction
+                .map_or_else(|| style::lamp(state.phase), |it| style::icon(it.icon));
+            self.button.set_button_icon(icon.as_ref());
         }
-        self.button.set_text(&state.restriction.map_or("MCP".into(), |it| format!("MCP ({it})")));
-        let lines = [state.headline()].into_iter().chain(state.problem.clone());
+        // The engine does not redraw for a tooltip.
+        let lines =
+            [state.headline()].into_iter().chain(state.restriction.map(|it| it.text.into()));
+        let lines = lines.chain(state.problem.clone());
         let lines: Vec<String> = lines.chain(state.clients.iter().cloned()).collect();
         self.button.set_tooltip_text(&lines.join("\n"));
     }

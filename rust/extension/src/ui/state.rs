@@ -17,14 +17,20 @@ pub enum Phase {
     Busy,
 }
 
+/// A switch that is holding calls back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Restriction {
+    pub text: &'static str,
+    pub icon: &'static str,
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct State {
     pub phase: Phase,
     address: String,
     pub clients: Vec<String>,
     pub problem: Option<String>,
-    /// Which switch is holding calls back.
-    pub restriction: Option<&'static str>,
+    pub restriction: Option<Restriction>,
 }
 
 impl State {
@@ -37,7 +43,10 @@ impl State {
             _ if wait > BUSY_AFTER => Phase::Busy,
             _ => Phase::Connected,
         };
-        let switches = [(&PAUSE, "paused"), (&READ_ONLY, "read-only")];
+        let switches = [
+            (&PAUSE, Restriction { text: "Paused", icon: "Pause" }),
+            (&READ_ONLY, Restriction { text: "Read-only", icon: "Lock" }),
+        ];
         let restriction = switches.into_iter().find(|(switch, _)| switch.is_on()).map(|it| it.1);
         Self { phase, address: address.unwrap_or_default(), clients, problem, restriction }
     }
