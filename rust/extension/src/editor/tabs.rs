@@ -276,7 +276,9 @@ pub async fn save(path: &str, to: &ResPath) -> Result<()> {
         Err(no_room) => Err(no_room.to_string()),
     };
     let problems = problems.map_err(|cause| {
-        quirks::top_dialog().filter(|top| Some(top) != dialog.as_ref()).map(|mut top| top.hide());
+        if let Some(mut alert) = quirks::top_dialog().filter(|top| Some(top) != dialog.as_ref()) {
+            alert.hide();
+        }
         still_unsaved(scene);
         Error::io(format!("save {to}"), cause).hint("The edits are still in the editor.")
     })?;
