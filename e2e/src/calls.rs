@@ -1,5 +1,6 @@
 //! The calls that succeeded in a run, from which the tool reference takes its examples.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -15,9 +16,30 @@ const LONGEST: usize = 600;
 
 static SUCCEEDED: Mutex<BTreeMap<String, BTreeSet<String>>> = Mutex::new(BTreeMap::new());
 
-pub(crate) fn note_success(tool: String, args: String) {
-    let mut succeeded = SUCCEEDED.lock().expect("never poisoned");
-    succeeded.entry(tool).or_default().extend((args.len() <= LONGEST).then_some(args));
+/// The folders of the tests that send random and absurd arguments, which make no examples.
+const FUZZED: [&str; 2] = ["res://soak/", "res://shuffle/"];
+
+/// Notes the successes of one client.
+#[derive(Default)]
+pub(crate) struct Recorder {
+    is_fuzzing: Cell<bool>,
+}
+
+impl Recorder {
+    pub fn note(&self, tool: String, args: String) {
+        if let Some(Ok(call)) = (tool == "call_tool").then(|| args.parse::<Json>())
+            && let (Some(inner), Some(args)) = (call["tool"].as_str(), call.get("args"))
+        {
+            self.note(inner.to_owned(), args.to_string());
+        }
+        // A test's first call makes a scene in its folder.
+        if FUZZED.iter().any(|folder| args.contains(folder)) {
+            self.is_fuzzing.set(true);
+        }
+        let is_kept = args.len() <= LONGEST && !self.is_fuzzing.get();
+        let mut succeeded = SUCCEEDED.lock().expect("never poisoned");
+        succeeded.entry(tool).or_default().extend(is_kept.then_some(args));
+    }
 }
 
 pub struct Calls {

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Receiver};
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::calls::Recorder;
 use crate::log::Log;
 use crate::process::{PATIENCE, Process};
 use crate::{Json, json};
@@ -37,6 +38,7 @@ pub struct Client {
     /// The parameters of each progress notification so far.
     progress: RefCell<Vec<Json>>,
     last_id: Cell<u64>,
+    recorder: Recorder,
     stderr: Log,
     process: Process,
 }
@@ -53,8 +55,8 @@ impl Client {
         std::thread::spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        let (early, progress, last_id) = Default::default();
-        let client = Self { input, lines, early, progress, last_id, stderr, process };
+        let (early, progress, last_id, recorder) = Default::default();
+        let client = Self { input, lines, early, progress, last_id, recorder, stderr, process };
         let info = json!({"name": name, "version": godot_mcp_protocol::VERSION});
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
@@ -124,7 +126,7 @@ impl Client {
         if result["isError"] == true {
             return Err(reply.json.get("error").unwrap_or(&reply.json).clone());
         }
-        crate::calls::note_success(call.tool, call.args);
+        self.recorder.note(call.tool, call.args);
         Ok(reply)
     }
 

@@ -74,7 +74,7 @@ fn is_steady(value: &Json) -> bool {
             let is_stamp = text.len() > 9 && text.bytes().all(|byte| byte.is_ascii_digit());
             let is_absolute =
                 std::path::Path::new(text).is_absolute() && !text.starts_with("/root");
-            let marks = ["uid://", "127.0.0.1", "godot-mcp é"];
+            let marks = ["uid://", ".godot/", "127.0.0.1", "godot-mcp é"];
             !is_stamp && !is_absolute && !marks.iter().any(|mark| text.contains(mark))
         }
         _ => true,
