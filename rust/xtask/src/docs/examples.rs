@@ -72,8 +72,7 @@ fn is_steady(value: &Json) -> bool {
         Json::Array(items) => items.iter().all(is_steady),
         Json::String(text) => {
             let is_stamp = text.len() > 9 && text.bytes().all(|byte| byte.is_ascii_digit());
-            let is_absolute =
-                std::path::Path::new(text).is_absolute() && !text.starts_with("/root");
+            let is_absolute = std::path::Path::new(text).is_absolute();
             let marks = ["uid://", ".godot/", "127.0.0.1", "godot-mcp é"];
             !is_stamp && !is_absolute && !marks.iter().any(|mark| text.contains(mark))
         }
