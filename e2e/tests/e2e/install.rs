@@ -4,15 +4,16 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::Result;
-use godot_mcp_e2e::Sandbox;
 use godot_mcp_e2e::process::{is_running, kill};
+use godot_mcp_e2e::{Client, Display, Sandbox, seed_script_docs};
 
 use crate::support::*;
 
 tests! {
     shared: command_line_calls_are_one_client;
     alone: a_new_project_is_made_launched_and_quit, a_launched_editor_outlives_each_command,
-        an_editor_without_the_bridge_is_not_doubled, upgrading_spares_a_running_editor;
+        an_editor_without_the_bridge_is_not_doubled, with_a_display_it_opens_a_window,
+        upgrading_spares_a_running_editor;
 }
 
 /// Runs `godot-mcp` to its end, with nobody at a desktop. It must exit with `code`.
@@ -135,6 +136,26 @@ fn a_launched_editor_outlives_each_command(sandbox: &Arc<Sandbox>) -> Result<()>
     assert_holds(sandbox.read("main.tscn")?, "Timer");
     assert_ended_cleanly(&launched);
     command(sandbox, "call launch_editor quit=true", 3);
+    Ok(())
+}
+
+fn with_a_display_it_opens_a_window(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let display = cfg!(target_os = "linux").then(Display::start).transpose()?;
+    let _sweeper = Sweeper(sandbox);
+    seed_script_docs(sandbox)?;
+    let mut server = sandbox.server();
+    server.env_remove("WAYLAND_DISPLAY").envs(display.iter().map(|it| ("DISPLAY", &it.name)));
+    let client = Client::start(server, "tester")?;
+    let launched = client.ok("launch_editor", json!({"timeout": 600}));
+    assert_has(&launched, json!({"headless": null}));
+    assert!(client.close()?.success());
+
+    let shot = command(sandbox, "call take_screenshot --images .godot/shots", 0);
+    assert!(fs::read(shot["image_files"][0].as_str().unwrap())?.starts_with(b"\x89PNG"));
+    command(sandbox, "call launch_editor quit=true", 0);
+    assert!(!is_running(launched["pid"].as_u64().unwrap() as u32));
+    // A machine with no sound card or Vulkan driver makes Godot log errors of its own.
+    assert_lacks(fs::read_to_string(launched["log"].as_str().unwrap())?, "crashed");
     Ok(())
 }
 

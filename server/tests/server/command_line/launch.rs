@@ -33,6 +33,9 @@ fn it_says_why_the_editor_will_not_come() {
     assert_says(failure(&godot, &["project=none"]), &["not a Godot project", "pass create"]);
     assert_says(failure(&godot, &["project=game", "create=true"]), &["already_exists"]);
     assert_says(failure(&godot, &["project=a", "--project", "game"]), &["works only on"]);
+    let mut read_only = installer.command(&home);
+    read_only.env("GODOT", &godot).env("GODOT_MCP_READ_ONLY", "1").current_dir(&project);
+    assert_says(run(read_only.args(["call", "get_status", "--launch"]), 2).out, &["READ_ONLY"]);
     assert_eq!(files(&project).len(), 1);
 
     assert_says(launch(&godot), &["ended before", "7", "ERROR: No display"]);
