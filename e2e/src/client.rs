@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -61,7 +62,7 @@ impl Client {
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
         client.request("initialize", hello)?;
-        client.write(json!({"method": "notifications/initialized"}));
+        client.write("notifications/initialized", r#""params":{}"#);
         Ok(client)
     }
 
@@ -97,8 +98,14 @@ impl Client {
 
     /// Starts a call without waiting for it.
     pub fn send(&self, tool: &str, args: Json) -> CallId {
-        let id = self.begin("tools/call", json!({"name": tool, "arguments": args}));
-        CallId { id, tool: tool.to_owned(), args: args.to_string() }
+        self.send_text(tool, args.to_string())
+    }
+
+    /// As [`Self::send`], with the arguments already written out, which a benchmark does untimed.
+    pub fn send_text(&self, tool: &str, args: String) -> CallId {
+        let id = self
+            .begin("tools/call", format_args!(r#"{{"name":{},"arguments":{args}}}"#, json!(tool)));
+        CallId { id, tool: tool.to_owned(), args }
     }
 
     /// As [`Self::send`], asking for progress. Returns once the first notification has come.
@@ -131,7 +138,10 @@ impl Client {
     }
 
     pub fn cancel(&self, call: CallId) {
-        self.write(json!({"method": "notifications/cancelled", "params": {"requestId": call.id}}));
+        self.write(
+            "notifications/cancelled",
+            format_args!(r#""params":{{"requestId":{}}}"#, call.id),
+        );
     }
 
     pub fn pid(&self) -> u32 {
@@ -148,17 +158,17 @@ impl Client {
         self.process.wait()
     }
 
-    fn begin(&self, method: &str, params: Json) -> u64 {
+    fn begin(&self, method: &str, params: impl Display) -> u64 {
         let id = self.last_id.get() + 1;
         self.last_id.set(id);
-        self.write(json!({"id": id, "method": method, "params": params}));
+        self.write(method, format_args!(r#""id":{id},"params":{params}"#));
         id
     }
 
-    fn write(&self, mut message: Json) {
-        message["jsonrpc"] = json!("2.0");
+    fn write(&self, method: &str, fields: impl Display) {
+        let line = format!("{{\"jsonrpc\":\"2.0\",\"method\":\"{method}\",{fields}}}\n");
         // A server that has gone is reported, with its last words, when its response is awaited.
-        let _ = (&self.input).write_all(format!("{message}\n").as_bytes());
+        let _ = (&self.input).write_all(line.as_bytes());
     }
 
     fn read_message(&self) -> Result<()> {

@@ -94,7 +94,13 @@ fn coerce(schema: &Json, value: &mut Json) -> Result<()> {
     match (expected, &*value) {
         ("string", Json::Number(number)) => *value = number.to_string().into(),
         ("string", _) => {}
-        (_, Json::String(text)) => drop(serde_json::from_str(text).map(|parsed| *value = parsed)),
+        (_, Json::String(text)) => match serde_json::from_str(text) {
+            Ok(parsed) => *value = parsed,
+            Err(cause) if text.starts_with(['[', '{']) => {
+                return Err(crate::wire::unreadable(cause));
+            }
+            Err(_) => {}
+        },
         _ => {}
     }
     match (expected, &mut *value) {

@@ -31,13 +31,6 @@ pub enum Request {
     Pong,
 }
 
-impl Request {
-    /// Tries a call first: to find an enum's tag, serde would copy all of the arguments.
-    pub fn parse(text: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(text).map(Self::ToolCall).or_else(|_| serde_json::from_str(text))
-    }
-}
-
 /// The error for a call whose arguments are no JSON that we can hold.
 pub fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::argument(format!("The request cannot be read: {cause}."))

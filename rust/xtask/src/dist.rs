@@ -93,7 +93,7 @@ fn cargo_install(folder: &Path, is_debug: bool) -> Result<PathBuf> {
     let url = format!("file:///{}", repository.trim_start_matches('/'));
     let commit = host::read(Command::new("git").args(["-C", &repository, "rev-parse", "HEAD"]))?;
     let mut install = cargo("install");
-    install.args(["--git", &url, "--rev", &commit, "--locked", "godot-mcp"]);
+    install.args(["--git", &url, "--rev", &commit, "--locked"]);
     install.args(is_debug.then_some("--debug")).arg("--root").arg(folder).current_dir(folder);
     // In a target folder that it has used before, Cargo takes another commit's build for this one's.
     host::run(install.arg("--target-dir").arg(folder.join("target")))?;

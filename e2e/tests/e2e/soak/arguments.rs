@@ -8,7 +8,8 @@ use crate::support::*;
 
 /// These reach the network, start an engine or end the scene that the rest need. They get only
 /// arguments that their schemas refuse, and their own tests do the rest.
-const NOT_RUN: [&str; 12] = [
+const NOT_RUN: [&str; 13] = [
+    "launch_editor",
     "find_asset",
     "import_asset",
     "export_project",

@@ -89,7 +89,7 @@ pub(super) async fn serve(socket: &mut Socket, shared: &Shared) {
             };
             let Some(Ok(message)) = message else { break };
             let Message::Text(text) = message else { continue };
-            match Request::parse(&text) {
+            match super::request::parse(&text) {
                 Ok(Request::ToolCall(call)) => lane.push(call),
                 Ok(Request::Cancel { id }) => lane.cancel(id),
                 Ok(Request::Hello { client: name }) => drop(client.name.set(format!("{name:.80}"))),

@@ -7,6 +7,7 @@ pub mod games;
 pub mod journal;
 mod lane;
 mod overdue;
+mod request;
 pub mod switches;
 
 use std::io;

@@ -17,9 +17,15 @@ const LISTED_OF_LONGER: usize = 10;
 
 impl EditorTool for Batch {
     fn parse(mut args: Object) -> Result<Self> {
-        let call = |mut call: Json| BatchCall {
-            tool: call["tool"].as_str().unwrap_or_default().into(),
-            args: args::into_fields(call["args"].take()),
+        let call = |call: Json| {
+            let mut step = BatchCall { tool: String::new(), args: Object::new() };
+            for value in args::into_fields(call).into_values() {
+                match value {
+                    Json::String(tool) => step.tool = tool,
+                    fields => step.args = args::into_fields(fields),
+                }
+            }
+            step
         };
         Ok(Self { calls: args::take_list(&mut args, "calls").into_iter().map(call).collect() })
     }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use godot_mcp_e2e::{Json, json};
 
-use super::row::{Against, Row, sample_at_random_moments, timed};
+use super::row::{Against, Row, sample_at_random_moments};
 use super::scenes::SMALL;
 use super::session::Focus::Focused;
 use super::session::{Bench, Side};
@@ -89,15 +89,14 @@ impl Work {
              undo.create_action('Loop', UndoRedo.MERGE_DISABLE, target)\n{script}\n\
              undo.commit_action()\nreturn (Time.get_ticks_usec() - start) / 1000.0"
         );
-        sample_at_random_moments(Focused, 5, |_| {
+        sample_at_random_moments(Focused, if *count > 2_000 { 5 } else { 21 }, |_| {
             let target =
                 json!({"parent_path": ".", "node_type": self.target_type, "node_name": "Target"});
             session.call("add_node", target)?;
             session.editor.user("await user.frames()")?;
             let time = if side == Side::Ours {
-                let args = self.args.clone();
-                let (reply, time) = timed(|| session.call(self.tool, args))?;
-                ensure!(reply.to_string().len() < 30_000, "The reply is not short.");
+                let (reply, time) = session.timed_call(self.tool, &self.args)?;
+                ensure!(reply.to_string().len() < 2_000, "The reply is not short.");
                 time
             } else {
                 session.editor.user(&script)?.as_f64().context("The loop failed")?

@@ -1,15 +1,12 @@
-//! Rows for reading and editing a scene in the editor, and for the editor at rest.
-
-use std::time::Duration;
+//! Rows for reading and editing a scene in the editor.
 
 use anyhow::{Result, ensure};
 use godot_mcp_e2e::{Json, json};
 
-use super::row::{Against, Row, sample, sample_at_random_moments, timed};
+use super::row::{Against, Row, sample_at_random_moments, timed};
 use super::scenes::{LARGE, SMALL};
 use super::session::Focus::{self, Focused, Unfocused};
 use super::session::{Bench, Session, Side};
-use godot_mcp_e2e::usage::usage;
 
 const NEW_NODES: u32 = 200;
 
@@ -70,20 +67,6 @@ pub const ROWS: &[Row] = &[
         target: 2.0,
         measure: find_by_name,
     },
-    Row {
-        name: "Idle editor CPU, unfocused",
-        unit: "ms/s",
-        against: Against::PluginOffAlongside,
-        target: 0.9,
-        measure: |bench, side| idle_cpu(bench, side, Unfocused),
-    },
-    Row {
-        name: "Idle editor CPU, focused",
-        unit: "ms/s",
-        against: Against::PluginOffAlongside,
-        target: 0.9,
-        measure: |bench, side| idle_cpu(bench, side, Focused),
-    },
 ];
 
 fn read_node(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
@@ -110,7 +93,7 @@ fn set_property(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
         } else {
             "set_node_property"
         };
-        let (_, time) = timed(|| session.call(tool, args))?;
+        let (_, time) = session.timed_call(tool, &args)?;
         let position = session.position(NODE)?;
         ensure!(position == [x, y], "Setting ({x}, {y}) left {position:?}.");
         Ok(time)
@@ -121,7 +104,7 @@ fn set_property(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
 fn add_nodes(
     bench: &Bench,
     focus: Focus,
-    add: fn(&Session, &[Json]) -> Result<()>,
+    add: fn(&Session, &[Json]) -> Result<f64>,
 ) -> Result<Vec<f64>> {
     const ADDED: &str = "\
 var children: Array[Node] = user.node(\"Group0/Leaf0\").get_children()
@@ -133,7 +116,7 @@ return children.filter(func(child): return child.owner != null).map(func(child):
     let nodes: Vec<Json> = names.iter().map(node).collect();
     let paths: Vec<String> = names.iter().map(|name| format!("Group0/Leaf0/{name}")).collect();
     sample_at_random_moments(focus, 10, |_| {
-        let ((), time) = timed(|| add(&session, &nodes))?;
+        let time = add(&session, &nodes)?;
         let added = session.editor.user(ADDED)?;
         ensure!(added == json!(names), "The editor has {added}.");
         session.call("delete_node", json!({"node_paths": paths}))?;
@@ -142,13 +125,13 @@ return children.filter(func(child): return child.owner != null).map(func(child):
     })
 }
 
-fn one_by_one(session: &Session, nodes: &[Json]) -> Result<()> {
-    nodes.iter().try_for_each(|node| session.call("add_node", node.clone()).map(drop))
+fn one_by_one(session: &Session, nodes: &[Json]) -> Result<f64> {
+    nodes.iter().map(|node| Ok(session.timed_call("add_node", node)?.1)).sum()
 }
 
-fn in_a_batch(session: &Session, nodes: &[Json]) -> Result<()> {
+fn in_a_batch(session: &Session, nodes: &[Json]) -> Result<f64> {
     let calls: Json = nodes.iter().map(|node| json!({"tool": "add_node", "args": node})).collect();
-    session.call("batch", json!({"calls": calls})).map(drop)
+    Ok(session.timed_call("batch", &json!({"calls": calls}))?.1)
 }
 
 fn whole_tree(bench: &Bench, side: Side) -> Result<Vec<f64>> {
@@ -181,17 +164,5 @@ fn find_by_name(bench: &Bench, side: Side) -> Result<Vec<f64>> {
         let count = found.to_string().matches(&format!("/{name}")).count();
         ensure!(count == LARGE.groups as usize, "{count} nodes in {:.300}", found.to_string());
         Ok(time)
-    })
-}
-
-fn idle_cpu(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
-    // Systems count CPU time in steps of 10 ms, which this makes 0.25 ms a second.
-    const WINDOW: Duration = Duration::from_secs(40);
-    let session = bench.session(side, focus, SMALL)?;
-    let spent = || usage(session.editor.pid()).map(|usage| usage.cpu_milliseconds);
-    sample(3, |number| {
-        let before = spent()?;
-        std::thread::sleep(if number == 0 { WINDOW / 8 } else { WINDOW });
-        Ok((spent()? - before) / WINDOW.as_secs_f64())
     })
 }

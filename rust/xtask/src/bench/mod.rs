@@ -13,6 +13,7 @@ mod scenes;
 mod server;
 mod session;
 mod tiles;
+mod unused;
 
 use std::path::PathBuf;
 
@@ -22,11 +23,20 @@ use crate::{build, host};
 use row::Row;
 use session::Bench;
 
-const AREAS: &[&[Row]] =
-    &[server::ROWS, editor::ROWS, authoring::ROWS, game::ROWS, tiles::ROWS, index::ROWS];
+const AREAS: &[&[Row]] = &[
+    server::ROWS,
+    editor::ROWS,
+    authoring::ROWS,
+    game::ROWS,
+    tiles::ROWS,
+    index::ROWS,
+    unused::ROWS,
+];
 
 pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
-    let is_chosen = |row: &&Row| row.name.to_lowercase().contains(&filter.to_lowercase());
+    let filter = filter.to_lowercase();
+    let is_chosen =
+        |row: &&Row| filter.split('|').any(|part| row.name.to_lowercase().contains(part));
     let rows: Vec<&Row> = AREAS.iter().copied().flatten().filter(is_chosen).collect();
     ensure!(!rows.is_empty(), "No row has '{filter}' in its name.");
     if let Some(project) = &project {
@@ -39,7 +49,9 @@ pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
     // A debug client takes longer to parse a large reply than either server takes to make it.
     if cfg!(debug_assertions) {
         let mut optimised = build::cargo("run");
-        optimised.args(["--release", "--package", "xtask", "--"]).args(std::env::args_os().skip(1));
+        optimised
+            .args(["--release", "--package", "xtask", "--example", "xtask", "--"])
+            .args(std::env::args_os().skip(1));
         return host::run(optimised.current_dir(std::env::current_dir()?));
     }
 

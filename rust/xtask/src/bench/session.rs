@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use godot_mcp_e2e::{Client, Editor, Json, Launch, Sandbox, json};
 
 use super::peer::{self, Peer};
+use super::row::timed;
 use super::scenes::Scene;
 use crate::build;
 use crate::godot::{self, Godot};
@@ -147,6 +148,13 @@ pub struct Session {
 impl Session {
     pub fn call(&self, tool: &str, args: Json) -> Result<Json> {
         self.client.call(tool, args).map_err(|error| anyhow!("{tool} failed: {error}"))
+    }
+
+    /// The reply, and the milliseconds from writing the request to having parsed that.
+    pub fn timed_call(&self, tool: &str, args: &Json) -> Result<(Json, f64)> {
+        let args = args.to_string();
+        let call = || self.client.receive(self.client.send_text(tool, args));
+        timed(|| call().map(|reply| reply.json).map_err(|error| anyhow!("{tool} failed: {error}")))
     }
 
     /// A scene-relative path as this side spells it.

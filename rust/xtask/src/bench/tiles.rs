@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use godot_mcp_e2e::json;
 
-use super::row::{Against, Row, sample, timed};
+use super::row::{Against, Row, sample};
 use super::scenes::SMALL;
 use super::session::{Bench, Focus, Side};
 
@@ -62,7 +62,7 @@ fn fill(bench: &Bench, side: Side, rows: u32) -> Result<Vec<f64>> {
     let area = json!({"node_path": "Map", "from_coords": [0, 0], "to_coords": [255, rows - 1]});
     sample(5, |_| {
         let time = match side {
-            Side::Ours => timed(|| session.call("fill_tiles", area.clone()))?.1,
+            Side::Ours => session.timed_call("fill_tiles", &area)?.1,
             _ => serde_json::from_value(
                 session.editor.user(&format!("var rows := {rows}\n{LOOP}"))?,
             )?,

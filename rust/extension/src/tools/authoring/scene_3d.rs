@@ -22,16 +22,28 @@ use crate::tools::EditorTool;
 use crate::tools::node::adopt;
 use crate::tools::view::facing;
 
-fn primitive(kind: MeshType) -> Gd<Mesh> {
+type Adjust<'a> = Option<&'a mut dyn FnMut(&Gd<Object>) -> Result<()>>;
+
+/// A node with a new mesh, which is adjusted first, since each later change would rebuild it.
+fn primitive(kind: MeshType, adjust: Adjust) -> Result<Gd<MeshInstance3D>> {
+    fn of<T: NewGd + Inherits<Mesh> + Inherits<Object>>(
+        adjust: Adjust,
+    ) -> Result<Gd<MeshInstance3D>> {
+        let mesh = T::new_gd();
+        adjust.map(|adjust| adjust(&mesh.clone().upcast())).transpose()?;
+        let mut instance = MeshInstance3D::new_alloc();
+        instance.set_mesh(&mesh);
+        Ok(instance)
+    }
     match kind {
-        MeshType::Box => BoxMesh::new_gd().upcast(),
-        MeshType::Sphere => SphereMesh::new_gd().upcast(),
-        MeshType::Cylinder => CylinderMesh::new_gd().upcast(),
-        MeshType::Plane => PlaneMesh::new_gd().upcast(),
-        MeshType::Capsule => CapsuleMesh::new_gd().upcast(),
-        MeshType::Torus => TorusMesh::new_gd().upcast(),
-        MeshType::Quad => QuadMesh::new_gd().upcast(),
-        MeshType::Prism => PrismMesh::new_gd().upcast(),
+        MeshType::Box => of::<BoxMesh>(adjust),
+        MeshType::Sphere => of::<SphereMesh>(adjust),
+        MeshType::Cylinder => of::<CylinderMesh>(adjust),
+        MeshType::Plane => of::<PlaneMesh>(adjust),
+        MeshType::Capsule => of::<CapsuleMesh>(adjust),
+        MeshType::Torus => of::<TorusMesh>(adjust),
+        MeshType::Quad => of::<QuadMesh>(adjust),
+        MeshType::Prism => of::<PrismMesh>(adjust),
     }
 }
 
@@ -52,23 +64,6 @@ impl EditorTool for AddMesh {
                 .hint("Pass one of them."));
         }
         let kind = self.mesh_type.unwrap_or(MeshType::Box);
-        let mesh = primitive(kind);
-        let codec = crate::value::Codec::default();
-        let (mut set, mut unknown) = (json!({}), Vec::new());
-        for (name, value) in &self.mesh_properties {
-            match codec.slot(&mesh.clone().upcast(), name) {
-                Err(error) if error.code == Code::PropertyNotFound => {
-                    unknown.push(name.as_str());
-                    cx.edit.remark("warnings", error.to_string());
-                }
-                slot => {
-                    let written = slot.and_then(|slot| {
-                        slot.write(&slot.decode(value)?).map(|()| codec.brief(&slot.get()))
-                    });
-                    set[name] = written.map_err(|error| error.within(name))?;
-                }
-            }
-        }
         let vector = |name, json: &Option<Json>, initial: Vector3| {
             json.as_ref().map(|json| argument(name, json, initial)).transpose()
         };
@@ -79,9 +74,29 @@ impl EditorTool for AddMesh {
         let scene = cx.scene().await?;
         let parent = cx.edit.parent_at(&scene, &self.child.parent_path)?;
 
+        let codec = crate::value::Codec::default();
+        let (mut set, mut unknown) = (json!({}), Vec::new());
+        let mut adjust = |mesh: &Gd<Object>| {
+            for (name, value) in &self.mesh_properties {
+                match codec.slot(mesh, name) {
+                    Err(error) if error.code == Code::PropertyNotFound => {
+                        unknown.push(name.as_str());
+                        cx.edit.remark("warnings", error.to_string());
+                    }
+                    slot => {
+                        let written = slot.and_then(|slot| {
+                            slot.write(&slot.decode(value)?).map(|()| codec.brief(&slot.get()))
+                        });
+                        set[name] = written.map_err(|error| error.within(name))?;
+                    }
+                }
+            }
+            Ok(())
+        };
+        let adjust: Adjust = if self.mesh_properties.is_empty() { None } else { Some(&mut adjust) };
+
         // Set up outside the tree, where the editor hears of none of it: levels have thousands.
-        let mut instance = MeshInstance3D::new_alloc();
-        instance.set_mesh(&mesh);
+        let mut instance = primitive(kind, adjust)?;
         position.into_iter().for_each(|position| instance.set_position(position));
         rotation.into_iter().for_each(|degrees| instance.set_rotation_degrees(degrees));
         scale.into_iter().for_each(|scale| instance.set_scale(scale));
