@@ -33,17 +33,13 @@ fn presets_are_added_as_text(t: &Stage) {
     let name = "Bare \"é\" [x]";
     let bare = json!({"name": name, "platform": "Web", "options": {"keystore/release_password": "p", "a/b": 2}});
     t.ok("create_export_preset", bare.clone());
-    let first = t.read("export_presets.cfg");
     t.refused("create_export_preset", bare, "already_exists");
     t.refused(
         "create_export_preset",
         json!({"name": "--script", "platform": "web"}),
         "invalid_argument",
     );
-    t.ok("create_export_preset", native_preset());
-    t.ok("undo", json!({}));
-    assert_eq!(t.read("export_presets.cfg"), first);
-    t.ok("redo", json!({}));
+    t.edit("create_export_preset", native_preset());
     t.ok(
         "create_export_preset",
         json!({"name": name, "platform": "web", "overwrite": true, "options": {"a/b": 3}}),

@@ -103,6 +103,8 @@ fn a_missing_instance_is_kept(t: &Stage) {
     t.add("A", "Node");
     assert_holds(t.err("save_scene", json!({}), "file_not_found"), "~/part.tscn");
     ["part.tscn", "Returning: err"].iter().for_each(|part| t.editor.expect_error(part));
+    let found = t.ok("find_by_node_type", json!({"node_type": "Node"}));
+    assert_holds(&found["unreadable"], "~/main.tscn");
     assert_holds(t.ok("close_scene", json!({"discard": true})), "no backup");
     let add = json!({"scene": "~/main.tscn", "parent_path": ".", "node_type": "Node"});
     assert_has(&t.err("add_node", add, "file_not_found"), json!({"open_dialog": null}));

@@ -8,7 +8,7 @@ mod support;
 use std::process::ExitCode;
 
 use godot_mcp_e2e::{Calls, Json};
-use godot_mcp_protocol::catalog;
+use godot_mcp_protocol::catalog::{self, Effect};
 use libtest_mimic::{Arguments, Trial};
 
 /// Names the files that hold tests, each of which lists its own with `tests!`.
@@ -92,7 +92,7 @@ fn main() -> ExitCode {
     if faults.is_empty() { conclusion.exit_code() } else { ExitCode::FAILURE }
 }
 
-/// A complaint for each tool that lacks a test, or an example that a test has sent.
+/// A complaint for each tool that lacks a test, an undo test, or an example that a test has sent.
 fn unproved(calls: &Calls) -> Vec<String> {
     let examples: Json = include_str!("../../../rust/protocol/examples.json").parse().unwrap();
     let complaint = |tool: &str| match examples.get(tool) {
@@ -105,5 +105,10 @@ fn unproved(calls: &Calls) -> Vec<String> {
             Some(format!("No test sent the example {tool} {args}. Run `cargo xtask docs`."))
         }
     };
-    catalog::all().filter_map(|tool| complaint(tool.name)).collect()
+    let editing =
+        catalog::all().filter(|tool| matches!(tool.effect, Effect::Edits | Effect::Destroys));
+    let never_undone = editing.filter(|tool| !support::round_trips().contains(tool.name));
+    let never_undone =
+        never_undone.map(|tool| format!("No test gave {} to `Stage::edit`.", tool.name));
+    catalog::all().filter_map(|tool| complaint(tool.name)).chain(never_undone).collect()
 }

@@ -22,6 +22,7 @@ fn refactor(game: &Game, tool: &str, args: Json) -> Json {
     assert_eq!(game.changed_since(&before), [""; 0], "after undoing {tool} {args}");
     game.ok("redo", json!({}));
     assert_eq!(game.changed_since(&after), [""; 0], "after redoing {tool} {args}");
+    round_trips().insert(tool.to_owned());
     reply
 }
 

@@ -135,11 +135,11 @@ mod tests {
         let built = build::target_dir()?.join("debug").join(build::server_name());
         let archive = pack(&built, folder.path(), CompressionMethod::Stored)?;
         let server = unpack(&archive, folder.path())?;
-        let guide = fs::read_to_string(server.with_file_name("docs/installation.md"))?;
+        let guide = fs::read_to_string(server.with_file_name("README.md"))?;
         for line in FIRST_COMMANDS {
-            assert!(guide.contains(&format!("./godot-mcp {line}")), "The guide lacks {line}");
+            assert!(guide.contains(&format!("./godot-mcp {line}")), "The README lacks {line}");
         }
-        assert!(server.with_file_name("README.md").is_file());
+        assert!(server.with_file_name("docs/installation.md").is_file());
         assert!(server.with_file_name("LICENSE").is_file());
         first_edit(&server, &godot)?;
 

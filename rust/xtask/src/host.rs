@@ -47,13 +47,24 @@ pub fn is_debian() -> bool {
 
 /// The path of `program`. Where it is missing and there is apt, `packages` are installed first.
 pub fn require(program: &str, packages: &[&str]) -> Result<PathBuf> {
-    let advice = || format!("{program} is needed. Install {} and try again.", packages.join(", "));
-    if which::which(program).is_err() && is_debian() {
+    obtain(program, packages, || Ok(which::which(program)?))
+}
+
+fn obtain<T>(what: &str, packages: &[&str], find: impl Fn() -> Result<T>) -> Result<T> {
+    let advice = || format!("{what} is needed. Install {} and try again.", packages.join(", "));
+    if find().is_err() && is_debian() {
         eprintln!("Installing {}", packages.join(", "));
         run(apt()?.arg("update")).with_context(advice)?;
         run(apt()?.args(["install", "--yes"]).args(packages)).with_context(advice)?;
     }
-    which::which(program).with_context(advice)
+    find().with_context(advice)
+}
+
+/// Debian's Python comes without the part of `venv` that installs pip.
+pub fn require_python() -> Result<()> {
+    let python = if cfg!(windows) { "python" } else { "python3" };
+    let find = || read(Command::new(python).args(["-c", "import ensurepip"]));
+    obtain("Python with venv", &["python3-venv"], find).map(drop)
 }
 
 fn apt() -> Result<Command> {

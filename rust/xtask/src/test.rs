@@ -10,6 +10,7 @@ use crate::{godot, host, typecheck};
 pub fn run(filter: Option<&str>) -> Result<()> {
     let godot = godot::find()?;
     host::require_node()?;
+    host::require_python()?;
     host::require_xvfb()?;
     host::require(if cfg!(windows) { "python" } else { "python3" }, &["python3", "python3-venv"])?;
     let test = || {

@@ -99,7 +99,8 @@ impl Deadline {
     /// Waits a moment, or fails if the time is up. `awaited` completes "The editor did not ...".
     async fn pause(&self, awaited: &str) -> Result<()> {
         if self.left().is_zero() {
-            let message = format!("The editor did not {awaited} within {} seconds.", self.seconds);
+            let message =
+                format!("The editor did not {awaited} within {:.0} seconds.", self.seconds);
             return Err(Error::new(Code::Timeout, message)
                 .hint("It is still running. Call again to go on waiting."));
         }

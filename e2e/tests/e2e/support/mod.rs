@@ -7,6 +7,9 @@ mod pool;
 mod stage;
 mod yard;
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard};
+
 pub use arena::{ARENA, Game, ROUND, arena};
 pub use build::{native_preset, run_build};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
@@ -14,6 +17,12 @@ pub use godot_mcp_e2e::{Json, Launch, json};
 pub use pool::{alone, own, quit_shared_editors, shared, windowed};
 pub use stage::Stage;
 pub use yard::{YARD, lockstep, yard_line};
+
+/// The tools that a test has done, undone and redone, comparing the saved bytes.
+pub fn round_trips() -> MutexGuard<'static, BTreeSet<String>> {
+    static TOOLS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    TOOLS.lock().unwrap()
+}
 
 /// Lists a file's tests, under the function of `pool` that runs them.
 macro_rules! tests {

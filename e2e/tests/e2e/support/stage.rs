@@ -82,6 +82,7 @@ impl<'a> Stage<'a> {
         self.assert_state(&before, &format!("undoing {tool}"));
         self.gives("redo", json!({}), json!({"redone": [step]}));
         self.assert_state(&after, &format!("redoing {tool}"));
+        super::round_trips().insert(tool.to_owned());
         reply
     }
 
@@ -199,14 +200,15 @@ impl<'a> Stage<'a> {
         self.editor.wait_for(&format!("{part:?} in the log"), find).unwrap()
     }
 
-    /// Saves the main scene, and gives the bytes of `project.godot` and of all in the test's folder.
+    /// Saves the main scene, and gives the bytes of the settings and of all in the test's folder.
     #[track_caller]
     pub fn saved_files(&self) -> BTreeMap<String, Vec<u8>> {
         self.saved();
         let sandbox = self.editor.sandbox();
         let walk = WalkDir::new(sandbox.path(&self.folder)).into_iter().map(Result::unwrap);
-        let files = walk.map(|entry| entry.into_path()).filter(|path| path.is_file());
-        let files = files.chain([sandbox.path("project.godot")]).map(|path| {
+        let files = walk.map(|entry| entry.into_path());
+        let settings = ["project.godot", "export_presets.cfg"].map(|name| sandbox.path(name));
+        let files = files.chain(settings).filter(|path| path.is_file()).map(|path| {
             let name = path.strip_prefix(sandbox.project()).unwrap().display().to_string();
             (name, std::fs::read(path).unwrap())
         });

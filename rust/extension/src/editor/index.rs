@@ -29,7 +29,9 @@ pub async fn seen(cx: &Cx) -> Result<Project> {
     let (marked, mut unsaved) = (tabs::unsaved(), Texts::new());
     for scene in tabs::all().into_iter().filter(|scene| !scene.path.is_empty()) {
         if cx.edit.has_changed(&scene) || marked.iter().any(|other| other.path == scene.path) {
-            unsaved.insert(scene.path.to_string(), scene.as_text()?.into());
+            // One that cannot be written out is then reported as unreadable, and stops no other.
+            let text = scene.as_text().unwrap_or_else(|error| error.message);
+            unsaved.insert(scene.path.to_string(), text.into());
         }
     }
     let edited_scene = cx.scene_path().ok().filter(|path| !path.is_empty());
