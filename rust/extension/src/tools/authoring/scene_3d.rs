@@ -6,6 +6,7 @@ use godot::classes::{
     BoxMesh, CapsuleMesh, CylinderMesh, Environment, Mesh, MeshInstance3D, PlaneMesh, PrismMesh,
     QuadMesh, SphereMesh, StandardMaterial3D, TorusMesh,
 };
+use godot::obj::NewGd;
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::placing::Child;
 use godot_mcp_protocol::catalog::scene_3d::{
