@@ -5,7 +5,8 @@ use crate::support::*;
 tests! {
     shared: several_steps_across_scenes_and_files, the_users_step_is_never_undone,
         another_clients_step_is_theirs_until_it_leaves, a_file_changed_since_is_kept,
-        a_snippets_step_is_the_callers, undo_goes_on_past_a_save;
+        a_snippets_step_is_the_callers, undo_goes_on_past_a_save,
+        undo_stops_where_steps_are_lost;
     windowed: interleaves_with_the_keyboard;
 }
 
@@ -102,4 +103,43 @@ fn undo_goes_on_past_a_save(t: &Stage) {
     t.open("~/main.tscn");
     t.err("undo", json!({}), "conflict");
     assert_eq!(t.read("~/level.tscn"), empty, "the user's edit is neither saved nor dropped");
+}
+
+fn undo_stops_where_steps_are_lost(t: &Stage) {
+    let use_new_script = |name: &str| {
+        let script = format!("~/{name}.gd");
+        t.file(&script, "extends Node\n");
+        let node =
+            json!({"parent_path": ".", "node_type": "Node", "properties": {"script": script}});
+        t.ok("add_node", node);
+        script
+    };
+    // Discarded edits need nothing.
+    let script = use_new_script("discarded");
+    t.ok("close_scene", json!({"discard": true}));
+    t.ok("undo", json!({}));
+    assert!(!t.exists(&script));
+
+    t.open("~/main.tscn");
+    let script = use_new_script("saved");
+    t.reopen();
+    assert_holds(t.err("undo", json!({}), "conflict"), "skip_lost");
+    assert!(t.exists(&script));
+
+    t.file("~/part.tscn", "[gd_scene format=3]\n\n[node name=\"Part\" type=\"Node2D\"]\n");
+    t.ok("instantiate_scene", json!({"scene_path": "~/part.tscn", "parent_path": "."}));
+    t.saved();
+    t.file("~/note.txt", "a");
+    t.add("Rebuilt", "Node");
+    assert_holds(
+        &t.ok("move_file", json!({"path": "~/part.tscn", "new_path": "~/moved.tscn"}))["reloaded"],
+        "main",
+    );
+    assert_has(
+        &t.err("undo", json!({"steps": 2}), "conflict"),
+        json!({"undone": ["MCP: Move File"]}),
+    );
+    assert!(t.exists("~/note.txt"));
+    t.ok("undo", json!({"skip_lost": true}));
+    assert!(!t.exists("~/note.txt"));
 }

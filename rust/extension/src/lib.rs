@@ -20,6 +20,10 @@ mod tools;
 mod ui;
 mod value;
 
+/// The system's heap is shared with the engine and fragmented by it, which slows every large call.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[expect(unsafe_code, reason = "the engine's entry point is an unsafe trait")]
 mod entry {
     use godot::init::{ExtensionLibrary, InitStage, gdextension};

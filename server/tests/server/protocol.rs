@@ -116,7 +116,8 @@ fn a_request_that_cannot_be_parsed_still_gets_its_answer() {
         deep.as_bytes(),
     ];
     for arguments in cases {
-        client.write(r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"save_scene","#);
+        client
+            .write(r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"get_scene_tree","#);
         client.write([br#""arguments":"#, arguments, b"},\"id\":\"a\"}\r\n"].concat());
         assert_eq!(failure(&client.response("a")["result"])["code"], "invalid_argument");
     }

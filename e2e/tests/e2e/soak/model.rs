@@ -77,11 +77,14 @@ impl Model {
 pub fn random_edits_match_a_model(t: &Stage) {
     let sequences = size(25, 1_000);
     (0..sequences).for_each(|seed| sequence(t, seed));
-    println!("{sequences} sequences of 16 steps matched the model.");
+    let megabytes = godot_mcp_e2e::usage::usage(t.editor.pid()).unwrap().resident_megabytes;
+    println!(
+        "{sequences} sequences of 16 steps matched the model. The editor has {megabytes:.0} MB."
+    );
 }
 
 fn sequence(t: &Stage, seed: u64) {
-    let (mut random, folder) = (Rng::with_seed(seed), format!("~/{seed}"));
+    let (mut random, folder) = (Rng::with_seed(seed), "~/model".to_owned());
     let scene = format!("{folder}/s.tscn");
     t.scene("Root", &scene);
     let save = || t.ok("save_scene", json!({}));
@@ -140,6 +143,10 @@ fn sequence(t: &Stage, seed: u64) {
         "seed {seed}"
     );
     t.ok("close_scene", json!({}));
+    // A folder for each would have the editor scan and list them all, a thousand times.
+    for file in std::fs::read_dir(t.editor.sandbox().path(&t.expand(&folder))).unwrap() {
+        std::fs::remove_file(file.unwrap().path()).unwrap();
+    }
 }
 
 /// The saved scene as the engine loads it afresh, and the files beside it.

@@ -28,11 +28,36 @@ pub struct Entry {
 
 #[derive(Default)]
 struct Ledger {
-    /// By history: the version last seen, and an entry for each action.
-    histories: HashMap<i32, (u64, Vec<Entry>)>,
+    histories: HashMap<i32, Book>,
     clock: u64,
     /// What the next action to be committed is recorded as.
     next: Entry,
+    /// By client: when it made the latest of its steps that still hold, but that no history has.
+    lost: HashMap<u64, u64>,
+}
+
+/// One history as it was last seen.
+struct Book {
+    version: u64,
+    /// One for each action.
+    entries: Vec<Entry>,
+    applied: usize,
+    /// The entries that were applied when the scene was last saved.
+    saved: Vec<Entry>,
+}
+
+impl Ledger {
+    fn book(&mut self, history: i32) -> &mut Book {
+        let blank = || Book { version: 1, entries: Vec::new(), applied: 0, saved: Vec::new() };
+        self.histories.entry(history).or_insert_with(blank)
+    }
+
+    fn lose(&mut self, entries: &[Entry]) {
+        for (author, made) in entries.iter().filter_map(|it| Some((it.author.as_ref()?, it.made))) {
+            let latest = self.lost.entry(author.identity()).or_default();
+            *latest = made.max(*latest);
+        }
+    }
 }
 
 thread_local! {
@@ -77,21 +102,45 @@ pub fn note(history: i32, is_commit: bool) {
     let (version, applied) = (actions.get_version(), (actions.get_current_action() + 1) as usize);
     let count = actions.get_history_count() as usize;
     LEDGER.with_borrow_mut(|ledger| {
-        let (seen, entries) = ledger.histories.entry(history).or_insert((1, Vec::new()));
-        entries.resize(count, Entry::default());
         ledger.clock += 1;
-        match std::mem::replace(seen, version) {
+        let (clock, next, book) = (ledger.clock, ledger.next.clone(), ledger.book(history));
+        // The editor empties a history when it rebuilds the scene, which keeps its edits.
+        let dropped = if count == 0 { book.entries[..book.applied].to_vec() } else { Vec::new() };
+        book.entries.resize(count, Entry::default());
+        book.applied = applied;
+        match std::mem::replace(&mut book.version, version) {
             before if before == version => {}
-            _ if is_commit => entries
+            _ if is_commit => book
+                .entries
                 .last_mut()
                 .into_iter()
-                .for_each(|last| *last = Entry { made: ledger.clock, ..ledger.next.clone() }),
+                .for_each(|last| *last = Entry { made: clock, ..next.clone() }),
             before if version < before => {
-                entries.get_mut(applied).into_iter().for_each(|entry| entry.undone = ledger.clock)
+                book.entries.get_mut(applied).into_iter().for_each(|entry| entry.undone = clock)
             }
             _ => {}
         }
+        ledger.lose(&dropped);
     });
+}
+
+pub fn note_saved(scene: &str) {
+    // The tab of a file that was just saved under another name is not known by it yet.
+    let Some(history) = tabs::find(scene).map(|_| id_of(scene)) else { return };
+    LEDGER.with_borrow_mut(|ledger| {
+        let book = ledger.book(history);
+        book.saved = book.entries[..book.applied].to_vec();
+    });
+}
+
+impl Entry {
+    /// Whether its author made a later step that can no longer be undone, and may build on it.
+    pub fn lies_under_lost_step(&self) -> bool {
+        let lost = |author: &Arc<Client>| {
+            LEDGER.with_borrow(|ledger| ledger.lost.get(&author.identity()).copied())
+        };
+        self.author.as_ref().and_then(lost).is_some_and(|lost| lost > self.made)
+    }
 }
 
 /// Records the actions that `work` commits as the steps of `author`.
@@ -126,12 +175,14 @@ impl Stack {
             tabs::all().into_iter().map(|scene| (id_of(&scene.path), Some(scene.path.to_string())));
         let histories: Vec<_> = std::iter::once((GLOBAL, None)).chain(scenes).collect();
         LEDGER.with_borrow_mut(|ledger| {
-            ledger.histories.retain(|id, _| histories.iter().any(|(open, _)| open == id))
+            let is_closed = |id: &i32, _: &mut Book| !histories.iter().any(|(open, _)| open == id);
+            let closed: Vec<_> = ledger.histories.extract_if(is_closed).collect();
+            closed.iter().for_each(|(_, book)| ledger.lose(&book.saved));
         });
         let stack = |(id, scene)| {
             note(id, false);
             let actions = undo_redo(id)?;
-            let mut applied = LEDGER.with_borrow(|ledger| ledger.histories[&id].1.clone());
+            let mut applied = LEDGER.with_borrow(|ledger| ledger.histories[&id].entries.clone());
             let next_redo =
                 applied.split_off((actions.get_current_action() + 1) as usize).into_iter().next();
             Some(Self { scene, actions, applied, next_redo })

@@ -36,6 +36,7 @@ pub fn watch(plugin: &Gd<EditorPlugin>) -> [Subscription; 2] {
     let saved = |arguments: &[&Variant]| {
         note_source(&arguments[0].to_string(), None);
         backups::note_saved(&arguments[0].to_string());
+        history::note_saved(&arguments[0].to_string());
     };
     [
         Subscription::new(plugin, "scene_changed", |_| note_new_tabs()),

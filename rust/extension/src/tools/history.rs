@@ -11,13 +11,13 @@ use crate::editor::{Cx, quirks, tabs};
 
 impl EditorTool for Undo {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        travel(cx, Direction::Undo, self.steps, "undone").await
+        travel(cx, Direction::Undo, self.steps, self.skip_lost, "undone").await
     }
 }
 
 impl EditorTool for Redo {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        travel(cx, Direction::Redo, self.steps, "redone").await
+        travel(cx, Direction::Redo, self.steps, false, "redone").await
     }
 }
 
@@ -25,6 +25,7 @@ async fn travel(
     cx: &mut Cx,
     direction: Direction,
     steps: Option<usize>,
+    skip_lost: bool,
     key: &str,
 ) -> Result<Json> {
     if steps == Some(0) {
@@ -32,7 +33,7 @@ async fn travel(
     }
     let mut names = Vec::new();
     for _ in 0..steps.unwrap_or(1) {
-        match one_step(cx, direction).await {
+        match one_step(cx, direction, skip_lost).await {
             Ok(name) => names.push(name),
             Err(error) if names.is_empty() => return Err(error),
             Err(error) if error.code == Code::NotFound => {
@@ -67,7 +68,7 @@ fn is_back_at(entry: &Entry, scene: &str) -> bool {
     own.is_none_or(|own| own.applied.iter().all(|other| other.made < entry.made))
 }
 
-async fn one_step(cx: &mut Cx, direction: Direction) -> Result<String> {
+async fn one_step(cx: &mut Cx, direction: Direction, skip_lost: bool) -> Result<String> {
     let (verb, command) =
         if direction == Direction::Undo { ("undo", "ui_undo") } else { ("redo", "ui_redo") };
     let caller = cx.client().identity();
@@ -124,6 +125,15 @@ async fn one_step(cx: &mut Cx, direction: Direction) -> Result<String> {
             format!("The next step to {verb} is '{name}', by {whose}."),
         )
         .hint("It was left alone. Make a new edit that has the effect you want."));
+    }
+
+    if direction == Direction::Undo && !skip_lost && entry.lies_under_lost_step() {
+        let message = format!(
+            "Your later edits of a scene left the history when its tab closed or reloaded. They still hold, and may need the older step that is next, '{name}'."
+        );
+        return Err(Error::new(Code::Conflict, message).hint(
+            "Revert them with new edits. To undo that older step even so, pass skip_lost=true.",
+        ));
     }
 
     let step = entry.step.upgrade();

@@ -136,6 +136,8 @@ tools! {
     /// Revert your last edits, file changes included. Refuses if someone else's work lies on top.
     #[tool("undo", "Undo", Editor, Acts, not_in_batch(), seconds(60))]
     pub struct Undo {
+        #[serde(default)]
+        pub skip_lost: bool,
         /// Default 1
         pub steps: Option<usize>,
     }
