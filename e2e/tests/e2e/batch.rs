@@ -136,14 +136,18 @@ fn a_long_batch_replies_briefly(t: &Stage) {
 
 /// The server hands these on unread.
 fn a_long_call_is_checked_as_a_short_one(t: &Stage) {
-    let after_many = |last: Json| batch((0..99).map(|_| mesh(".", "M")).chain([last]).collect());
+    let after_many = |last: Json| batch((0..199).map(|_| mesh(".", "M")).chain([last]).collect());
     let refused = |last, code| t.refused("batch", after_many(last), code);
-    assert_eq!(refused(json!(["add_mesh", {"colour": 1}]), "invalid_argument")["step"], 99);
-    assert_eq!(refused(json!(["add_mush", {}]), "unknown_tool")["step"], 99);
-    assert_eq!(refused(json!(["call_tool", {"tool": "undo"}]), "invalid_argument")["step"], 99);
+    assert_eq!(refused(json!(["add_mesh", {"colour": 1}]), "invalid_argument")["step"], 199);
+    assert_eq!(refused(json!(["add_mush", {}]), "unknown_tool")["step"], 199);
+    assert_eq!(refused(json!(["call_tool", {"tool": "undo"}]), "invalid_argument")["step"], 199);
     t.file("~/a.tres", "[gd_resource type=\"Gradient\" format=3]\n\n[resource]\n");
     let nothing = json!({"resource_path": "~/a.tres", "properties": {"nope": 1}});
     refused(json!(["edit_resource", nothing]), "property_not_found");
+
+    let mangled = after_many(json!(["add_mesh", "{\"nodeName\": \"Last\"}"]));
+    t.edit("batch", mangled);
+    assert_holds(t.saved(), "name=\"Last\"");
 
     let deep = (0..200).fold(json!(0), |inner, _| json!([inner]));
     let error =

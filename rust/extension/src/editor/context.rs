@@ -31,6 +31,8 @@ pub struct Cx {
     /// Engine errors after this cursor go into the reply.
     pub log_cursor: u64,
     pub in_batch: bool,
+    /// The calls of a long batch, which reads them one by one.
+    pub calls_as_text: Option<String>,
     /// False where a long batch will leave out a plain success, so that none need be described.
     pub is_reply_shown: bool,
     ticket: Ticket,
@@ -50,6 +52,7 @@ impl Cx {
             touched_scene: None,
             log_cursor: log().cursor(),
             in_batch: false,
+            calls_as_text: None,
             is_reply_shown: true,
             ticket,
             copies: Vec::new(),

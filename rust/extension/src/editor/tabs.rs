@@ -188,13 +188,17 @@ pub fn loads_afresh(file: &ResPath) -> bool {
     check_dependencies(file).is_ok() && log::capture(afresh).0.is_some()
 }
 
+/// Whether another program has rewritten an open scene's file.
+pub fn has_changed_outside(file: &ResPath) -> bool {
+    let has_changed = |source: &mut Source| source.file.has_changed(file.absolute());
+    SOURCES.with_borrow_mut(|sources| sources.get_mut(file.as_str()).is_some_and(has_changed))
+        && file.exists()
+}
+
 /// The scene as its file now has it, if another program has changed that file.
 pub async fn in_step_with_file(scene: Scene) -> Result<Scene> {
     let Ok(file) = project().resolve(&scene.path) else { return Ok(scene) };
-    let has_changed = |source: &mut Source| source.file.has_changed(file.absolute());
-    if !SOURCES.with_borrow_mut(|sources| sources.get_mut(&*scene.path).is_some_and(has_changed))
-        || !file.exists()
-    {
+    if !has_changed_outside(&file) {
         return Ok(scene);
     }
     if is_unsaved(&scene.path) {

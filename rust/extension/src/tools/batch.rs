@@ -1,15 +1,20 @@
 //! Runs many tools within one edit.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use godot_mcp_protocol::catalog::editor::{Batch, BatchCall};
+use godot_mcp_protocol::catalog::{self, Spec, Tool};
 use godot_mcp_protocol::limits::BATCH_CALLS;
 use godot_mcp_protocol::reply::{Budget, Reply};
+use godot_mcp_protocol::wire::unreadable;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, json};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::{EditorTool, complete, invoke};
-use crate::dispatch::checked;
 use crate::editor::Cx;
+use crate::engine;
 
 /// A longer batch lists only its first few plain successes.
 const LISTED_WHOLE: usize = 100;
@@ -31,23 +36,20 @@ impl EditorTool for Batch {
     }
 
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let count = self.calls.len();
+        let text = cx.calls_as_text.take();
+        let calls = match &text {
+            Some(text) => unread(text)?,
+            None => read(self),
+        };
+        let count = calls.len();
         if count > BATCH_CALLS {
             let message = format!("A batch takes {BATCH_CALLS} calls, not {count}.");
             return Err(Error::new(Code::TooLarge, message).hint("Split it."));
         }
-        // All are checked before any runs.
+        // All that has been read is checked before any runs.
         let mut steps = Vec::with_capacity(count);
-        for (index, call) in self.calls.into_iter().enumerate() {
-            let step =
-                checked(&call.tool, call.args).and_then(|(spec, args)| match spec.batchable {
-                    true => Ok((spec, args)),
-                    false => {
-                        Err(Error::argument("It cannot be rolled back, so it cannot be batched.")
-                            .hint("Call it on its own."))
-                    }
-                });
-            steps.push(step.map_err(|error| at_step(error, index, &call.tool))?);
+        for (index, (tool, args)) in calls.into_iter().enumerate() {
+            steps.push(step(&tool, args).map_err(|error| at_step(error, index, &tool))?);
         }
 
         cx.in_batch = true;
@@ -60,8 +62,8 @@ impl EditorTool for Batch {
             let has_room =
                 !budget.is_spent() && (count <= LISTED_WHOLE || index < LISTED_OF_LONGER);
             cx.is_reply_shown = has_room;
-            let reply =
-                invoke(cx, spec, args).await.map_err(|error| at_step(error, index, spec.name))?;
+            let reply = async { invoke(cx, spec, args.into_fields(spec)?).await };
+            let reply = reply.await.map_err(|error| at_step(error, index, spec.name))?;
             // Said once for the whole batch.
             scenes.extend(cx.touched_scene.take().filter(|scene| !scenes.contains(scene)));
             let remarks = cx.edit.take_remarks();
@@ -87,6 +89,69 @@ impl EditorTool for Batch {
             reply.with("scenes", scenes)
         })
     }
+}
+
+/// Those of a long batch stay text until their turn, which spares building thousands at once.
+enum Arguments<'a> {
+    Read(Object),
+    Text(&'a RawValue),
+}
+
+impl Arguments<'_> {
+    fn into_fields(self, spec: &Spec) -> Result<Object> {
+        match self {
+            Self::Read(fields) => Ok(fields),
+            Self::Text(text) => {
+                args::repair(spec.schema(), serde_json::from_str(text.get()).map_err(unreadable)?)
+            }
+        }
+    }
+}
+
+type Call<'a> = (Cow<'a, str>, Arguments<'a>);
+
+/// Takes a batch's calls out of its arguments if they are still text.
+pub(super) fn take_text(tool: &str, args: &mut Object) -> Option<String> {
+    let calls =
+        args.get_mut("calls").filter(|calls| calls.is_string() && tool == Batch::spec().name)?;
+    serde_json::from_value(std::mem::replace(calls, json!([]))).ok()
+}
+
+fn read<'a>(batch: Batch) -> Vec<Call<'a>> {
+    batch.calls.into_iter().map(|call| (call.tool.into(), Arguments::Read(call.args))).collect()
+}
+
+fn unread(text: &str) -> Result<Vec<Call<'_>>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Plain<'a> {
+        tool: &'a str,
+        #[serde(borrow)]
+        args: &'a RawValue,
+    }
+    match serde_json::from_str::<Vec<Plain>>(text) {
+        Ok(calls) if calls.iter().all(|call| call.args.get().starts_with('{')) => Ok(calls
+            .into_iter()
+            .map(|call| (call.tool.into(), Arguments::Text(call.args)))
+            .collect()),
+        _ => {
+            let args = Object::from_iter([("calls".into(), text.into())]);
+            Batch::parse(args::repair(Batch::spec().schema(), args)?).map(read)
+        }
+    }
+}
+
+fn step<'a>(tool: &str, args: Arguments<'a>) -> Result<(&'static Spec, Arguments<'a>)> {
+    let spec = catalog::find(tool)?;
+    spec.check_version(engine::version())?;
+    if !spec.batchable {
+        return Err(Error::argument("It cannot be rolled back, so it cannot be batched.")
+            .hint("Call it on its own."));
+    }
+    Ok(match args {
+        Arguments::Read(fields) => (spec, Arguments::Read(args::repair(spec.schema(), fields)?)),
+        text => (spec, text),
+    })
 }
 
 fn at_step(error: Error, index: usize, tool: &str) -> Error {

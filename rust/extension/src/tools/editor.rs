@@ -41,8 +41,10 @@ impl EditorTool for GetStatus {
             "game": game,
             "unsaved": unsaved,
         });
+        let files = tabs::unsaved().into_iter().filter_map(|scene| tabs::file_of(&scene).ok());
         let conflicts = outside::contested()
             .into_iter()
+            .chain(files.filter(tabs::has_changed_outside))
             .map(|file| format!("{file} changed on disk, and has unsaved edits in the editor."));
         let lost = backups::recoverable().into_iter().map(|(id, lost)| {
             format!("An earlier run of the editor left unsaved edits of {}. restore_backup with id {id} brings them back.", lost.path)

@@ -115,13 +115,15 @@ async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result
 }
 
 /// Runs one call from a client as one edit.
-pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
+pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
     Box::pin(async move {
+        let calls_as_text = batch::take_text(&tool, &mut args);
         let (spec, args) = checked(&tool, args)?;
         activity().call = Some((spec.name, ticket.client().name().to_owned()));
         outside::take_in().await;
         flush_log();
         let mut cx = Cx::new(ticket.clone());
+        cx.calls_as_text = calls_as_text;
         let chosen_before = cx.chosen_scene();
         chosen_before.iter().for_each(|scene| ticket.note_scene(scene));
         let limit = spec.time_limit(&args);
