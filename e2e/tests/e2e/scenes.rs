@@ -151,6 +151,7 @@ fn an_outside_edit_conflicts_with_unsaved_ones(t: &Stage) {
     t.add("Inside", "Node");
     add_a_node_outside(t);
     t.err("save_scene", json!({}), "conflict");
+    assert_holds(&t.ok("get_status", json!({}))["problems"], "~/main.tscn changed on disk");
     assert_holds(t.read("~/main.tscn"), "Outside");
     assert_eq!(t.user("return user.node('Inside').name"), "Inside");
 }

@@ -10,12 +10,15 @@ use self::arguments::every_tool_survives_bad_arguments;
 use self::flood::eight_clients_lose_no_reply;
 use self::kills::kills_damage_nothing;
 use self::model::random_edits_match_a_model;
-use self::parsers::parsers_never_panic;
+use self::parsers::{
+    scene_text_never_panics, value_spellings_never_panic, wire_messages_never_panic,
+};
 
 tests! {
     shared: eight_clients_lose_no_reply, random_edits_match_a_model;
     own: every_tool_survives_bad_arguments;
-    alone: kills_damage_nothing, parsers_never_panic;
+    alone: kills_damage_nothing, scene_text_never_panics, value_spellings_never_panic,
+        wire_messages_never_panic;
 }
 
 fn size<T>(slice: T, whole: T) -> T {

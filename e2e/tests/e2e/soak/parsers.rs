@@ -29,11 +29,15 @@ const MESSAGES: &[&str] = &[
     r#"{"type":"tool_result","id":"1","error":"a","failure":{"code":"io","message":"a","line":3}}"#,
 ];
 
-pub fn parsers_never_panic(_: &Arc<Sandbox>) -> Result<()> {
+pub fn scene_text_never_panics(_: &Arc<Sandbox>) -> Result<()> {
     fuzz("Scene text", SCENES, |text| {
         let has_settings = Config::parse(text).map(|config| config.with("a", "b", "1")).is_ok();
         Document::parse(text).is_ok() || has_settings
     });
+    Ok(())
+}
+
+pub fn value_spellings_never_panic(_: &Arc<Sandbox>) -> Result<()> {
     let types =
         ["Transform3D", "Color", "Dictionary", "PackedVector2Array", "Array", "int", "NodePath"];
     let types =
@@ -45,6 +49,10 @@ pub fn parsers_never_panic(_: &Arc<Sandbox>) -> Result<()> {
         let encoded: Vec<_> = decoded.map(|value| encode(&value)).collect();
         encoded.len() > 2 || Literal::parse(text).is_some()
     });
+    Ok(())
+}
+
+pub fn wire_messages_never_panic(_: &Arc<Sandbox>) -> Result<()> {
     fuzz("Wire messages", MESSAGES, |text| match serde_json::from_str(text) {
         Ok(Request::ToolCall(call)) => catalog::find(&call.tool).is_ok_and(|spec| {
             !spec.time_limit(&call.args).is_zero() && args::repair(spec.schema(), call.args).is_ok()

@@ -95,7 +95,10 @@ impl GodotMcpEditor {
         settings::take_in_outside_edits();
         resources::start_watching();
         outside::start();
-        let subscriptions = tabs::watch(&plugin).into_iter().chain(history::watch());
+        let subscriptions = tabs::watch(&plugin)
+            .into_iter()
+            .chain(history::watch())
+            .chain([quirks::watch_progress()]);
         // An import may hold the main thread for long, with no frame in which to say so.
         let imports = Subscription::new(&files::file_system(), "resources_reimporting", |_| {
             activity().obstacle = Some("importing assets");

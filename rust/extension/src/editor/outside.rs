@@ -65,6 +65,9 @@ pub fn listen() {
         });
         changed
     });
+    if changed.is_empty() {
+        return;
+    }
     let (contested, waiting): (Vec<_>, Vec<_>) =
         changed.into_iter().partition(|path| path.exists() && has_unsaved_work(path));
     CHANGES.with_borrow_mut(|changes| {

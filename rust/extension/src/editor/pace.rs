@@ -14,6 +14,8 @@ const OVERTIME: Duration = Duration::from_millis(12);
 
 pub struct Pace {
     frame: Rc<Frame>,
+    os: Gd<Os>,
+    is_headless: bool,
     _frame_starts: Subscription,
 }
 
@@ -38,7 +40,12 @@ impl Pace {
             begun.depth.set(begun.depth.get() + 1);
             begun.restore_sleep();
         });
-        Self { frame, _frame_starts: frame_starts }
+        Self {
+            frame,
+            os: Os::singleton(),
+            is_headless: engine::is_headless(),
+            _frame_starts: frame_starts,
+        }
     }
 
     /// Says whether the frame that ends ran inside another.
@@ -52,8 +59,8 @@ impl Pace {
     /// The engine deducts our wait from its sleep. Counting from the frame's start, not from the
     /// last wait's end, keeps it from taking that sleep back.
     pub fn deadlines(&self) -> (Instant, Instant) {
-        let os = Os::singleton();
-        let sleeps = os.is_in_low_processor_usage_mode() || engine::is_headless();
+        let os = &self.os;
+        let sleeps = self.is_headless || os.is_in_low_processor_usage_mode();
         let sleep = if sleeps { os.get_low_processor_usage_mode_sleep_usec().max(0) } else { 0 };
         let idle_end = self.frame.start.get() + Duration::from_micros(sleep as u64);
         (idle_end, idle_end.max(Instant::now() + OVERTIME))
@@ -69,11 +76,10 @@ impl Pace {
 
 impl Frame {
     fn restore_sleep(&self) {
+        let Some(usual) = self.usual_sleep.take() else { return };
         let mut os = Os::singleton();
         // A change of focus may have set a new one meanwhile.
-        if let Some(usual) =
-            self.usual_sleep.take().filter(|_| os.get_low_processor_usage_mode_sleep_usec() == 0)
-        {
+        if os.get_low_processor_usage_mode_sleep_usec() == 0 {
             os.set_low_processor_usage_mode_sleep_usec(usual);
         }
     }

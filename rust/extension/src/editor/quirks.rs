@@ -17,7 +17,7 @@ use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::interface;
-use crate::engine;
+use crate::engine::{self, Subscription};
 use crate::signals::Connection;
 
 fn editor_node() -> Gd<Node> {
@@ -47,10 +47,21 @@ fn remembered<T: Inherits<Node>>(
 
 /// No API tells that the editor is in the middle of a save or an import.
 pub fn is_showing_progress() -> bool {
-    thread_local!(static DIALOG: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    IS_SHOWING_PROGRESS.get()
+}
+
+thread_local!(static IS_SHOWING_PROGRESS: Cell<bool> = const { Cell::new(false) });
+
+/// Serves [`is_showing_progress`]. Asking the dialog would be the main cost of an idle frame.
+pub fn watch_progress() -> Subscription {
     // It moves to whichever window is on top.
-    let find = || descendants(&engine::root().upcast(), "ProgressDialog").front();
-    remembered::<Control>(&DIALOG, find).is_some_and(|dialog| dialog.is_visible())
+    let found = descendants(&engine::root().upcast(), "ProgressDialog").front();
+    let dialog: Gd<Control> = found.expect("the editor has a progress dialog").cast();
+    IS_SHOWING_PROGRESS.set(dialog.is_visible());
+    let watched = dialog.clone();
+    Subscription::new(&dialog, "visibility_changed", move |_| {
+        IS_SHOWING_PROGRESS.set(watched.is_visible())
+    })
 }
 
 pub fn top_dialog() -> Option<Gd<Window>> {

@@ -7,12 +7,11 @@ use godot_mcp_protocol::catalog::editor::{Batch, BatchCall};
 use godot_mcp_protocol::catalog::{self, Spec, Tool};
 use godot_mcp_protocol::limits::BATCH_CALLS;
 use godot_mcp_protocol::reply::{Budget, Reply};
-use godot_mcp_protocol::wire::unreadable;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{EditorTool, complete, invoke};
+use super::{EditorTool, complete, invoke, invoke_with_text};
 use crate::editor::Cx;
 use crate::engine;
 
@@ -62,8 +61,11 @@ impl EditorTool for Batch {
             let has_room =
                 !budget.is_spent() && (count <= LISTED_WHOLE || index < LISTED_OF_LONGER);
             cx.is_reply_shown = has_room;
-            let reply = async { invoke(cx, spec, args.into_fields(spec)?).await };
-            let reply = reply.await.map_err(|error| at_step(error, index, spec.name))?;
+            let reply = match args {
+                Arguments::Read(fields) => invoke(cx, spec, fields).await,
+                Arguments::Text(text) => invoke_with_text(cx, spec, text.get()).await,
+            };
+            let reply = reply.map_err(|error| at_step(error, index, spec.name))?;
             // Said once for the whole batch.
             scenes.extend(cx.touched_scene.take().filter(|scene| !scenes.contains(scene)));
             let remarks = cx.edit.take_remarks();
@@ -95,17 +97,6 @@ impl EditorTool for Batch {
 enum Arguments<'a> {
     Read(Object),
     Text(&'a RawValue),
-}
-
-impl Arguments<'_> {
-    fn into_fields(self, spec: &Spec) -> Result<Object> {
-        match self {
-            Self::Read(fields) => Ok(fields),
-            Self::Text(text) => {
-                args::repair(spec.schema(), serde_json::from_str(text.get()).map_err(unreadable)?)
-            }
-        }
-    }
 }
 
 type Call<'a> = (Cow<'a, str>, Arguments<'a>);

@@ -46,15 +46,16 @@ mod tree;
 mod view;
 mod visual_shader;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use futures_util::future::LocalBoxFuture;
 use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::catalog::{self, Place, Register, Spec, Tool, place};
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::wire::Output;
+use godot_mcp_protocol::wire::{Output, unreadable};
 use godot_mcp_protocol::{Error, Json, Object, Result, args};
+use serde::de::IgnoredAny;
 
 use crate::bridge::activity::activity;
 use crate::bridge::switches;
@@ -64,6 +65,10 @@ use crate::engine;
 
 /// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
 trait EditorTool: Tool {
+    /// Whether batches hold it by the thousand. Arguments that need no repair are then read
+    /// straight from their text. It must have no parameter with fields of its own to check.
+    const IS_BULK: bool = false;
+
     fn parse(args: Object) -> Result<Self> {
         args::parse(args)
     }
@@ -73,11 +78,25 @@ trait EditorTool: Tool {
 
 type Handler = for<'a> fn(&'a mut Cx, Object) -> LocalBoxFuture<'a, Result<Json>>;
 
+/// `None` if the text is not the tool's parameters as they stand.
+type TextHandler = for<'a> fn(&'a mut Cx, &str) -> Option<LocalBoxFuture<'a, Result<Json>>>;
+
 #[derive(Default)]
-struct Handlers(HashMap<&'static str, Handler>);
+struct Handlers(HashMap<&'static str, Handler>, Vec<(&'static str, TextHandler)>);
+
+static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
+    let mut handlers = Handlers::default();
+    catalog::register(&mut handlers);
+    handlers
+});
 
 impl<T: EditorTool> Register<T, place::Editor> for Handlers {
     fn register(&mut self) {
+        if const { T::IS_BULK } {
+            self.1.push((T::spec().name, |cx, text| {
+                Some(Box::pin(serde_json::from_str::<T>(text).ok()?.run(cx)))
+            }));
+        }
         self.0.insert(T::spec().name, |cx, args| Box::pin(async { T::parse(args)?.run(cx).await }));
     }
 }
@@ -164,11 +183,6 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
 
 /// Runs one tool within the call's edit.
 async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Json> {
-    static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
-        let mut handlers = Handlers::default();
-        catalog::register(&mut handlers);
-        handlers
-    });
     switches::admit(spec, &args)?;
     // A scan, since most calls name none and a batch makes thousands.
     if spec.place == Place::Scene
@@ -182,6 +196,22 @@ async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Js
         crate::edit::settle().await?;
     }
     Ok(reply)
+}
+
+/// As [`invoke`], for arguments that are still text.
+async fn invoke_with_text(cx: &mut Cx, spec: &'static Spec, text: &str) -> Result<Json> {
+    let is_declared =
+        |key: &&str| *key != "scene" && spec.schema()["properties"].get(key).is_some();
+    let keys = || serde_json::from_str::<BTreeMap<&str, IgnoredAny>>(text);
+    if let Some((_, handler)) = HANDLERS.1.iter().find(|(name, _)| *name == spec.name)
+        && keys().is_ok_and(|keys| keys.keys().all(is_declared))
+        && let Some(work) = handler(cx, text)
+    {
+        switches::admit(spec, &Object::new())?;
+        return work.await;
+    }
+    let args = serde_json::from_str(text).map_err(unreadable)?;
+    invoke(cx, spec, args::repair(spec.schema(), args)?).await
 }
 
 /// Adds the fields that all replies share.

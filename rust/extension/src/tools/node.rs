@@ -21,6 +21,8 @@ pub(super) fn added(scene: &Scene, node: &Gd<Node>) -> Json {
 }
 
 impl EditorTool for AddNode {
+    const IS_BULK: bool = true;
+
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let scene = cx.scene().await?;
         let Self { parent_path, node_type, node_name, properties, children } = self;

@@ -14,6 +14,7 @@ use godot_mcp_protocol::catalog::scene_3d::{
     SetEnvironment,
 };
 use godot_mcp_protocol::reply::{Reply, page};
+use godot_mcp_protocol::value::{Shape, Type, Value};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::{Spawned, about, argument, choice_name, fill, merged, node_of, report, resource_in};
@@ -22,6 +23,7 @@ use crate::nodes;
 use crate::tools::EditorTool;
 use crate::tools::node::adopt;
 use crate::tools::view::facing;
+use crate::value::Codec;
 
 type Adjust<'a> = Option<&'a mut dyn FnMut(&Gd<Object>) -> Result<()>>;
 
@@ -59,23 +61,29 @@ fn paint(color: &Json) -> Result<Gd<StandardMaterial3D>> {
 }
 
 impl EditorTool for AddMesh {
+    const IS_BULK: bool = true;
+
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         if self.material.is_some() && self.material_color.is_some() {
             return Err(Error::argument("Both material and material_color are given.")
                 .hint("Pass one of them."));
         }
         let kind = self.mesh_type.unwrap_or(MeshType::Box);
-        let vector = |name, json: &Option<Json>, initial: Vector3| {
-            json.as_ref().map(|json| argument(name, json, initial)).transpose()
+        let vector = |name, json: &Option<Json>, initial: f64| {
+            let Some(json) = json else { return Ok(None) };
+            let (declared, guide) =
+                (Type::Math(Shape::Vector3), Value::Math(Shape::Vector3, vec![initial; 3]));
+            let decoded = Codec::default().decode_guided(json, &declared, &Variant::nil(), &guide);
+            decoded.map(|vector| Some(vector.to::<Vector3>())).map_err(|error| error.within(name))
         };
-        let position = vector("position", &self.position, Vector3::ZERO)?;
-        let rotation = vector("rotation", &self.rotation, Vector3::ZERO)?;
-        let scale = vector("scale", &self.scale, Vector3::ONE)?;
+        let position = vector("position", &self.position, 0.0)?;
+        let rotation = vector("rotation", &self.rotation, 0.0)?;
+        let scale = vector("scale", &self.scale, 1.0)?;
         let paint = self.material_color.as_ref().map(paint).transpose()?;
         let scene = cx.scene().await?;
         let parent = cx.edit.parent_at(&scene, &self.child.parent_path)?;
 
-        let codec = crate::value::Codec::default();
+        let codec = Codec::default();
         let (mut set, mut unknown) = (json!({}), Vec::new());
         let mut adjust = |mesh: &Gd<Object>| {
             for (name, value) in &self.mesh_properties {
