@@ -38,8 +38,10 @@ impl Watcher {
     /// Waits for the events that the system has queued, so that [`Self::take`] misses no write
     /// which has finished. macOS offers no such wait, and reports some milliseconds late.
     pub fn catch_up(&mut self) {
-        // This changes nothing, but is answered by the thread that reads the events.
-        let _ = self.system.configure(Config::default());
+        // The root is watched already, but the request is answered only after all queued events.
+        if cfg!(target_os = "linux") {
+            let _ = self.system.watch(&self.real_root, RecursiveMode::NonRecursive);
+        }
     }
 
     /// The files that were written, added or removed since the last call.
