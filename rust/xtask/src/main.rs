@@ -8,6 +8,7 @@ mod docs;
 mod godot;
 mod host;
 mod recall;
+mod sweep;
 mod test;
 mod typecheck;
 
@@ -36,6 +37,8 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         project: Option<PathBuf>,
     },
+    /// Time every tool, through MCP and the command line, in projects of three sizes
+    Sweep(sweep::Options),
     /// Measure how well search_code answers 30 questions, by words and with the model
     Recall {
         /// A checkout of godotengine/godot-demo-projects at b4eff8de
@@ -58,6 +61,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Demo => demo::run(),
         Task::Bench { filter, project } => bench::run(&filter.unwrap_or_default(), project),
+        Task::Sweep(options) => sweep::run(&options),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Recall { demos } => recall::run(&demos),
         Task::Soak { filter } => test::soak(&filter.unwrap_or_default()),

@@ -5,13 +5,13 @@
 mod authoring;
 mod editor;
 mod game;
-mod generated;
+pub mod generated;
 mod index;
 mod peer;
-mod row;
-mod scenes;
+pub mod row;
+pub mod scenes;
 mod server;
-mod session;
+pub mod session;
 mod tiles;
 mod unused;
 

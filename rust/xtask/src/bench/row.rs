@@ -77,7 +77,7 @@ fn median_and_p95(mut samples: Vec<f64>) -> [f64; 2] {
     [50, 95].map(|percent| samples[(samples.len() * percent).div_ceil(100) - 1])
 }
 
-fn rounded(number: f64) -> String {
+pub fn rounded(number: f64) -> String {
     let decimals = usize::from(number < 100.0) + usize::from(number < 10.0);
     format!("{number:.decimals$}")
 }

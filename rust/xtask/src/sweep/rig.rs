@@ -1,0 +1,140 @@
+//! An unfocused editor on the project, and the timing of one call to it either way.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use godot_mcp_e2e::{Json, Launch, json};
+
+use super::library;
+use super::project::{MAIN_SCENE, Project};
+use super::script::{Call, Step};
+use crate::bench::row::timed;
+use crate::bench::session::{Focus, Session, Side};
+use crate::host;
+
+/// A row that has taken this long is not repeated.
+const LONG_ROW: Duration = Duration::from_secs(2);
+/// An editor whose frame ends within this many milliseconds has nothing left to do.
+const IDLE_FRAME: f64 = 25.0;
+/// The most frames to wait for that.
+const FRAMES_TO_REST: u32 = 4;
+
+/// Milliseconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Times {
+    pub mcp: f64,
+    pub command_line: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Mcp,
+    CommandLine,
+}
+
+pub struct Rig<'a> {
+    project: &'a Project,
+    session: Session,
+    is_at_rest: Cell<bool>,
+}
+
+impl<'a> Rig<'a> {
+    pub fn start(project: &'a Project, has_window: bool) -> Result<Self> {
+        if has_window {
+            host::require_xvfb()?;
+        }
+        let origin = library::serve()?;
+        let editor = if has_window { Launch::windowed() } else { Launch::headless() }
+            .frame_sleep(u32::try_from(Focus::Unfocused.frame().as_micros())?)
+            .env("GODOT_MCP_ASSET_ORIGINS", &origin)
+            .env("GODOT_MCP_POLYHAVEN_API", &origin)
+            .env("GODOT_MCP_AMBIENTCG_API", &origin)
+            .with_user()
+            .start(&project.sandbox)?;
+        let client = project.sandbox.client("sweep")?;
+        let session = Session { side: Side::Ours, client, editor };
+        let open = || session.call("open_scene", json!({"scene_path": MAIN_SCENE}));
+        session.editor.wait_for("the main scene", || Ok(open().ok()))?;
+        Ok(Self { project, session, is_at_rest: Cell::new(false) })
+    }
+
+    pub fn prepare(&self, call: &Call) -> Result<()> {
+        self.send(Way::Mcp, call, &self.project.facts).map(drop)
+    }
+
+    /// Fails if the editor has ended or hangs, so that no later row need find that out.
+    pub fn check_alive(&self) -> Result<()> {
+        let answer = || Ok(self.session.call("get_editor_version", json!({})).ok());
+        self.session.editor.wait_for("an answer", answer).map(drop)
+    }
+
+    /// The best of up to `rounds` calls each way. An error in the engine's output fails the row.
+    pub fn measure(&self, step: &Step, rounds: u32) -> Result<Times> {
+        self.is_at_rest.set(false);
+        let (start, mut mcp, mut command_line) = (Instant::now(), f64::INFINITY, None::<f64>);
+        for _ in (0..rounds).take_while(|_| start.elapsed() < LONG_ROW) {
+            mcp = mcp.min(self.sample(Way::Mcp, step)?);
+            if step.mcp_only.is_none() {
+                let time = self.sample(Way::CommandLine, step).context("On the command line")?;
+                command_line = Some(command_line.map_or(time, |best| best.min(time)));
+            }
+        }
+        self.session.editor.check_output()?;
+        Ok(Times { mcp, command_line })
+    }
+
+    /// All of its calls go one way, since a client can undo only its own steps.
+    fn sample(&self, way: Way, step: &Step) -> Result<f64> {
+        let mut facts = self.project.facts.clone();
+        for call in &step.before {
+            facts["before"] = self.send(way, call, &facts)?.0;
+        }
+        if !step.call.spec.place.is_game() {
+            self.rest()?;
+        }
+        let (reply, time) = self.send(way, &step.call, &facts)?;
+        step.after.iter().try_for_each(|call| self.send(way, call, &facts).map(drop))?;
+        for (name, value) in &step.gives {
+            ensure!(reply[name] == *value, "{name} is not {value} in {:.400}", reply.to_string());
+        }
+        Ok(time)
+    }
+
+    /// Returns as an idle frame's sleep begins, so that a call which waits it out pays in full.
+    fn rest(&self) -> Result<()> {
+        if self.is_at_rest.replace(true) {
+            return Ok(());
+        }
+        for _ in 0..FRAMES_TO_REST {
+            // The script runs early in a frame, and the call is served at its end.
+            self.session.editor.user("pass")?;
+            if self.session.timed_call("get_editor_version", &json!({}))?.1 < IDLE_FRAME {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The reply, and the milliseconds that it took.
+    fn send(&self, way: Way, call: &Call, facts: &Json) -> Result<(Json, f64)> {
+        let (tool, args) = (call.spec.name, call.args_with(facts)?);
+        if !call.only_reads() {
+            self.is_at_rest.set(false);
+        }
+        match way {
+            Way::Mcp => self.session.timed_call(tool, &args),
+            Way::CommandLine => self.run_command(tool, &args),
+        }
+    }
+
+    fn run_command(&self, tool: &str, args: &Json) -> Result<(Json, f64)> {
+        let sandbox = &self.project.sandbox;
+        let mut command = sandbox.server();
+        command.args(["call", tool, &args.to_string(), "--images"]).arg(sandbox.home());
+        let (output, time) = timed(|| Ok(command.output()?))?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        ensure!(output.status.success(), "{tool} failed ({}): {printed}", output.status);
+        Ok((serde_json::from_str(&printed)?, time))
+    }
+}
