@@ -16,7 +16,7 @@ pub const MAIN_SCENE: &str = "res://main.tscn";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Size {
-    /// 60 nodes and 100 files
+    /// 54 nodes and 100 files
     Small,
     /// 5,000 nodes and 5,000 files
     Large,

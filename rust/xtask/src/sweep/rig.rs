@@ -15,6 +15,8 @@ use crate::host;
 
 /// A row that has taken this long is not repeated.
 const LONG_ROW: Duration = Duration::from_secs(2);
+/// A call of more milliseconds is not made by command too, as a program's start is lost in it.
+pub const LONG_CALL: f64 = 20_000.0;
 /// An editor whose frame ends within this many milliseconds has nothing left to do.
 const IDLE_FRAME: f64 = 25.0;
 /// The most frames to wait for that.
@@ -75,7 +77,7 @@ impl<'a> Rig<'a> {
         let (start, mut mcp, mut command_line) = (Instant::now(), f64::INFINITY, None::<f64>);
         for _ in (0..rounds).take_while(|_| start.elapsed() < LONG_ROW) {
             mcp = mcp.min(self.sample(Way::Mcp, step)?);
-            if step.mcp_only.is_none() {
+            if step.mcp_only.is_none() && mcp <= LONG_CALL {
                 let time = self.sample(Way::CommandLine, step).context("On the command line")?;
                 command_line = Some(command_line.map_or(time, |best| best.min(time)));
             }

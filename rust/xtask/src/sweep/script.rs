@@ -21,8 +21,8 @@ const SCRIPTS: [(&str, bool); 6] = [
     (include_str!("calls/scene.txt"), false),
     (include_str!("calls/authoring.txt"), false),
     (include_str!("calls/files.txt"), false),
-    (include_str!("calls/project.txt"), false),
     (include_str!("calls/game.txt"), false),
+    (include_str!("calls/project.txt"), false),
     (include_str!("calls/window.txt"), true),
 ];
 

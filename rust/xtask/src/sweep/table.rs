@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::Result;
 
 use super::project::Size;
-use super::rig::Times;
+use super::rig::{LONG_CALL, Times};
 use super::script::Script;
 use crate::bench::row::rounded;
 
@@ -38,7 +38,11 @@ impl Table {
     pub fn record(&mut self, name: &str, size: Size, outcome: Result<Times>) {
         let row = self.rows.iter_mut().find(|row| row.name == name).expect("it has every row");
         match outcome {
-            Ok(times) => drop(row.times.insert(size, times)),
+            Ok(times) => {
+                let is_long = times.mcp > LONG_CALL;
+                row.notes.extend(is_long.then(|| format!("Too slow to repeat when {size}.")));
+                row.times.insert(size, times);
+            }
             Err(error) => {
                 let reason = format!("{error:#}").replace(['\n', '|'], " ");
                 row.notes.push(format!("**Failed** when {size}: {reason:.200}"));
