@@ -3,26 +3,35 @@
 use anyhow::{Context, Result, ensure};
 use godot_mcp_e2e::{Json, json};
 
-use super::row::{Against, Row, sample_at_random_moments};
+use super::row::{Both, in_turns};
 use super::scenes::SMALL;
 use super::session::Focus::Focused;
-use super::session::{Bench, Side};
+use super::session::{Bench, Session, Side};
+use super::table::{Row, Table};
 
-const fn row(name: &'static str, measure: fn(&Bench, Side) -> Result<Vec<f64>>) -> Row {
-    Row { name, unit: "ms", against: Against::Script, target: 1.0, measure }
+const TILE: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><rect width="16" height="16"/></svg>"#;
+
+pub fn rows(bench: &Bench, table: &mut Table) {
+    for (name, work, samples) in [
+        ("2,000 keys", keys(2_000), 41),
+        ("20,000 keys", keys(20_000), 7),
+        ("1,000 meshes in one batch", meshes(1_000), 41),
+        ("10,000 meshes in one batch", meshes(10_000), 7),
+        ("256 by 256 tiles", tiles(256), 7),
+        ("256 by 2,560 tiles", tiles(2_560), 3),
+    ] {
+        table.add(Row::new(name, "GDScript loop", 1.0), || {
+            work.measure(&bench.session(Side::Ours, Focused, SMALL)?, samples)
+        });
+    }
 }
-
-pub const ROWS: &[Row] = &[
-    row("Animation of 2,000 keys", |bench, side| keys(2_000).measure(bench, side)),
-    row("Animation of 20,000 keys", |bench, side| keys(20_000).measure(bench, side)),
-    row("1,000 meshes in one batch", |bench, side| meshes(1_000).measure(bench, side)),
-    row("10,000 meshes in one batch", |bench, side| meshes(10_000).measure(bench, side)),
-];
 
 /// The same work both ways, under a new node `Target`.
 struct Work {
     count: u32,
     target_type: &'static str,
+    /// Readies the target, untimed.
+    prepare: fn(&Session) -> Result<()>,
     tool: &'static str,
     args: Json,
     /// Registers the work with `undo`.
@@ -37,6 +46,7 @@ fn keys(count: u32) -> Work {
     Work {
         count,
         target_type: "AnimationPlayer",
+        prepare: |_| Ok(()),
         tool: "create_animation",
         args: json!({"node_path": "Target", "animation_name": "clip", "tracks": tracks}),
         script: "\
@@ -63,6 +73,7 @@ fn meshes(count: u32) -> Work {
     Work {
         count,
         target_type: "Node3D",
+        prepare: |_| Ok(()),
         tool: "batch",
         args: json!({"calls": (0..count).map(call).collect::<Json>()}),
         script: "\
@@ -79,9 +90,32 @@ for number in count:
     }
 }
 
+/// The loop records the cells as the editor's own tile tools record a stroke.
+fn tiles(rows: u32) -> Work {
+    Work {
+        count: 256 * rows,
+        target_type: "TileMapLayer",
+        prepare: |session| {
+            const FILE: &str = "res://godot_mcp_bench.svg";
+            session.call("write_file", json!({"path": FILE, "content": TILE, "overwrite": true}))?;
+            session.call("edit_tileset", json!({"node_path": "Target", "atlas": {"texture": FILE}}))?;
+            Ok(())
+        },
+        tool: "fill_tiles",
+        args: json!({"node_path": "Target", "from_coords": [0, 0], "to_coords": [255, rows - 1]}),
+        script: "\
+var layer: TileMapLayer = target
+for y in count >> 8:
+\tfor x in 256:
+\t\tvar cell := Vector2i(x, y)
+\t\tundo.add_do_method(layer, &'set_cell', cell, 0, Vector2i.ZERO)
+\t\tundo.add_undo_method(layer, &'set_cell', cell, layer.get_cell_source_id(cell), layer.get_cell_atlas_coords(cell))",
+        check: "return user.node('Target').get_used_cells().size()",
+    }
+}
+
 impl Work {
-    fn measure(&self, bench: &Bench, side: Side) -> Result<Vec<f64>> {
-        let session = bench.session(Side::Ours, Focused, SMALL)?;
+    fn measure(&self, session: &Session, samples: u32) -> Result<Both> {
         let Self { count, script, .. } = self;
         let script = format!(
             "var count := {count}\nvar target: Node = user.node('Target')\n\
@@ -89,10 +123,11 @@ impl Work {
              undo.create_action('Loop', UndoRedo.MERGE_DISABLE, target)\n{script}\n\
              undo.commit_action()\nreturn (Time.get_ticks_usec() - start) / 1000.0"
         );
-        sample_at_random_moments(Focused, if *count > 2_000 { 5 } else { 21 }, |_| {
+        in_turns(samples, |side| {
             let target =
                 json!({"parent_path": ".", "node_type": self.target_type, "node_name": "Target"});
             session.call("add_node", target)?;
+            (self.prepare)(session)?;
             session.editor.user("await user.frames()")?;
             let time = if side == Side::Ours {
                 let (reply, time) = session.timed_call(self.tool, &self.args)?;

@@ -3,75 +3,50 @@
 use anyhow::{Result, ensure};
 use godot_mcp_e2e::{Json, json};
 
-use super::row::{Against, Row, sample_at_random_moments, timed};
+use super::row::{milliseconds, sample_at_random_moments, timed};
 use super::scenes::{LARGE, SMALL};
-use super::session::Focus::{self, Focused, Unfocused};
-use super::session::{Bench, Session, Side};
+use super::session::Focus::{self, Focused};
+use super::session::{Bench, Desk, Session, Sessions, Side};
+use super::table::{PEER, Row, Table};
 
 const NEW_NODES: u32 = 200;
 
-pub const ROWS: &[Row] = &[
-    Row {
-        name: "Read a node at a random moment, unfocused",
-        unit: "ms",
-        against: Against::Peer,
-        target: 50.0,
-        measure: |bench, side| read_node(bench, side, Unfocused),
-    },
-    Row {
-        name: "Read a node at a random moment, focused",
-        unit: "ms",
-        against: Against::Peer,
-        target: 5.0,
-        measure: |bench, side| read_node(bench, side, Focused),
-    },
-    Row {
-        name: "Set a property at a random moment, unfocused",
-        unit: "ms",
-        against: Against::Peer,
-        target: 30.0,
-        measure: |bench, side| set_property(bench, side, Unfocused),
-    },
-    Row {
-        name: "Set a property at a random moment, focused",
-        unit: "ms",
-        against: Against::Peer,
-        target: 3.0,
-        measure: |bench, side| set_property(bench, side, Focused),
-    },
-    Row {
-        name: "200 nodes, a call each, unfocused",
-        unit: "ms",
-        against: Against::Frames(NEW_NODES, Unfocused),
-        target: 50.0,
-        measure: |bench, _| add_nodes(bench, Unfocused, one_by_one),
-    },
-    Row {
-        name: "200 nodes in one batch, focused",
-        unit: "ms",
-        against: Against::Frames(1, Focused),
-        target: 2.0,
-        measure: |bench, _| add_nodes(bench, Focused, in_a_batch),
-    },
-    Row {
-        name: "Whole tree of 5,001 nodes, focused",
-        unit: "ms",
-        against: Against::Peer,
-        target: 4.0,
-        measure: whole_tree,
-    },
-    Row {
-        name: "Find by name in 5,001 nodes, focused",
-        unit: "ms",
-        against: Against::Peer,
-        target: 2.0,
-        measure: find_by_name,
-    },
-];
+pub fn rows(bench: &Bench, table: &mut Table) {
+    for desk in Desk::ALL {
+        let focus = desk.focus;
+        let row = |work, against, unfocused: f64, focused: f64| {
+            Row::new(desk.name(work), against, if focus == Focused { focused } else { unfocused })
+        };
+        let small = Sessions::new(bench, desk, SMALL.text());
+        table.add(row("Read a node", PEER, 50.0, 5.0), || small.both(|it| read_node(it, focus)));
+        table.add(row("Set a property", PEER, 30.0, 3.0), || {
+            small.both(|it| set_property(it, focus))
+        });
+        // The peer has no such tool. It answers once a frame, so each call would take a frame.
+        let against_frames = |calls: u32, add| {
+            let ours = add_nodes(small.of(Side::Ours)?, focus, add)?;
+            Ok([ours, vec![milliseconds(focus.frame() * calls)]])
+        };
+        table.add(row("200 nodes, a call each", "200 frames", 50.0, 2.0), || {
+            against_frames(NEW_NODES, one_by_one)
+        });
+        table.add(row("200 nodes in one batch", "One frame", 2.0, 2.0), || {
+            against_frames(1, in_a_batch)
+        });
+        // The peer's addon has one port.
+        drop(small);
+        let large = Sessions::new(bench, desk, LARGE.text());
+        table.add(row("Whole tree of 5,001 nodes", PEER, 2.0, 4.0), || {
+            large.both(|it| whole_tree(it, focus))
+        });
+        table.add(row("Find by name in 5,001 nodes", PEER, 2.0, 2.0), || {
+            large.both(|it| find_by_name(it, focus))
+        });
+    }
+}
 
-fn read_node(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
-    let session = bench.session(side, focus, SMALL)?;
-    sample_at_random_moments(focus, 60, |number| {
+fn read_node(session: &Session, focus: Focus) -> Result<Vec<f64>> {
+    sample_at_random_moments(focus, 55, |number| {
         let (group, leaf) = (number % SMALL.groups, number % SMALL.leaves);
         let node = format!("Group{group}/Leaf{leaf}");
         let (position, time) = timed(|| session.position(&node))?;
@@ -80,14 +55,13 @@ fn read_node(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
     })
 }
 
-fn set_property(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
+fn set_property(session: &Session, focus: Focus) -> Result<Vec<f64>> {
     const NODE: &str = "Group1/Leaf1";
-    let session = bench.session(side, focus, SMALL)?;
-    sample_at_random_moments(focus, 60, |number| {
+    sample_at_random_moments(focus, 55, |number| {
         let [x, y] = [f64::from(number) + 0.5, -7.0];
         let mut args = json!({"node_path": session.path(NODE)});
         args["properties"] = json!({"position": {"x": x, "y": y}});
-        let tool = if side == Side::Peer {
+        let tool = if session.side == Side::Peer {
             args["action"] = json!("update");
             "godot_node_edit"
         } else {
@@ -102,21 +76,20 @@ fn set_property(bench: &Bench, side: Side, focus: Focus) -> Result<Vec<f64>> {
 
 /// Each sample adds the nodes to the small scene, and then takes them out again untimed.
 fn add_nodes(
-    bench: &Bench,
+    session: &Session,
     focus: Focus,
     add: fn(&Session, &[Json]) -> Result<f64>,
 ) -> Result<Vec<f64>> {
     const ADDED: &str = "\
 var children: Array[Node] = user.node(\"Group0/Leaf0\").get_children()
 return children.filter(func(child): return child.owner != null).map(func(child): return child.name)";
-    let session = bench.session(Side::Ours, focus, SMALL)?;
     let names: Vec<String> = (0..NEW_NODES).map(|number| format!("New{number}")).collect();
     let node =
         |name| json!({"parent_path": "Group0/Leaf0", "node_type": "Node2D", "node_name": name});
     let nodes: Vec<Json> = names.iter().map(node).collect();
     let paths: Vec<String> = names.iter().map(|name| format!("Group0/Leaf0/{name}")).collect();
-    sample_at_random_moments(focus, 10, |_| {
-        let time = add(&session, &nodes)?;
+    sample_at_random_moments(focus, 15, |_| {
+        let time = add(session, &nodes)?;
         let added = session.editor.user(ADDED)?;
         ensure!(added == json!(names), "The editor has {added}.");
         session.call("delete_node", json!({"node_paths": paths}))?;
@@ -134,14 +107,13 @@ fn in_a_batch(session: &Session, nodes: &[Json]) -> Result<f64> {
     Ok(session.timed_call("batch", &json!({"calls": calls}))?.1)
 }
 
-fn whole_tree(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+fn whole_tree(session: &Session, focus: Focus) -> Result<Vec<f64>> {
     fn count(node: &Json) -> u32 {
         let children = node["children"].as_array().into_iter().flatten();
         u32::from(node["type"] == "Node2D") + children.map(count).sum::<u32>()
     }
-    let session = bench.session(side, Focused, LARGE)?;
-    sample_at_random_moments(Focused, 30, |_| {
-        let (tree, time) = timed(|| match side {
+    sample_at_random_moments(focus, 21, |_| {
+        let (tree, time) = timed(|| match session.side {
             Side::Peer => session.call("godot_node_read", json!({"action": "get_scene_tree"})),
             _ => Ok(session.call("get_scene_tree", json!({"max_results": 0}))?["root"].take()),
         })?;
@@ -151,11 +123,10 @@ fn whole_tree(bench: &Bench, side: Side) -> Result<Vec<f64>> {
     })
 }
 
-fn find_by_name(bench: &Bench, side: Side) -> Result<Vec<f64>> {
-    let session = bench.session(side, Focused, LARGE)?;
-    sample_at_random_moments(Focused, 30, |number| {
+fn find_by_name(session: &Session, focus: Focus) -> Result<Vec<f64>> {
+    sample_at_random_moments(focus, 21, |number| {
         let name = format!("Leaf{}", 50 + number);
-        let (found, time) = timed(|| match side {
+        let (found, time) = timed(|| match session.side {
             Side::Peer => {
                 session.call("godot_node_read", json!({"action": "find", "name_pattern": name}))
             }

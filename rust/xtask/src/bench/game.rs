@@ -3,50 +3,58 @@
 use anyhow::{Context, Result, ensure};
 use godot_mcp_e2e::{Json, Launch, json};
 
-use super::row::{Against, Row, sample, sample_at_random_moments, timed};
-use super::session::Focus::Unfocused;
-use super::session::{Bench, SCENE, Session, Side};
+use super::row::{beside, sample, sample_at_random_moments, timed};
+use super::session::Focus::{self, Unfocused};
+use super::session::{Bench, Desk, SCENE, Session, Sessions, Side};
+use super::table::{PEER, Row, Table};
 
 const RUNNER: &str = include_str!("runner.tscn");
 
-const fn row(
-    name: &'static str,
-    target: f64,
-    measure: fn(&Bench, Side) -> Result<Vec<f64>>,
-) -> Row {
-    Row { name, unit: "ms", against: Against::Peer, target, measure }
+pub fn rows(bench: &Bench, table: &mut Table) {
+    for desk in Desk::ALL {
+        let sessions = Sessions::new(bench, desk, RUNNER.to_owned());
+        let both = |measure: &dyn Fn(&Game) -> Result<Vec<f64>>| {
+            sessions.both(|session| {
+                let game = Game(session);
+                game.set_run_arguments(if desk.has_window { "" } else { "--headless" })?;
+                let samples = measure(&game);
+                game.stop().and(samples)
+            })
+        };
+        let row = |work, target: f64| {
+            Row::new(
+                desk.name(work),
+                PEER,
+                if desk.is_headless_and(Unfocused) { target } else { 2.0 },
+            )
+        };
+        table.add(row("Read a value from the game", 100.0), || {
+            both(&|game| read_value(game, desk.focus))
+        });
+        table.add(row("Step the game one frame", 50.0), || both(&|game| step(game, 1, 15)));
+        if desk.focus != Unfocused {
+            continue;
+        }
+        table.add(row("Launch the game to its first read", 2.0), || both(&launch));
+        table.add(row("Play 10 s of the game", 25.0), || both(&|game| step(game, 600, 2)));
+        if desk.has_window {
+            table.add(row("Screenshot of the game", 2.0), || both(&screenshot));
+            table.add(
+                Row::new(desk.name("Spread of three game runs"), PEER, 1.0).unit("px"),
+                || both(&spread),
+            );
+        }
+    }
+    table.add(Row::new("A game's frame with an idle agent", "No addon", 0.99).unit("µs"), || {
+        beside(Side::PluginOff, |side| {
+            idle_frame(&Game(&bench.session_in(Launch::headless(), side, Unfocused, RUNNER)?))
+        })
+    });
 }
 
-pub const ROWS: &[Row] = &[
-    row("Launch the game to its first read, headless", 2.0, launch),
-    row("Read a value from the game, unfocused", 100.0, read_value),
-    row("Step the game one frame, unfocused", 50.0, |bench, side| step(bench, side, false, 1, 30)),
-    row("Play 10 s of the game, headless", 25.0, |bench, side| step(bench, side, false, 600, 3)),
-    row("Play 10 s of the game, in a window", 5.0, |bench, side| step(bench, side, true, 600, 3)),
-    row("Screenshot of the game, unfocused", 2.0, screenshot),
-    Row {
-        unit: "px",
-        ..row("Spread of three game runs of the same input, in a window", 1.0, spread)
-    },
-    Row {
-        unit: "µs",
-        against: Against::PluginOff,
-        ..row("A game's frame with an idle agent, per ms of script work", 0.99, idle_frame)
-    },
-];
+struct Game<'a>(&'a Session);
 
-struct Game(Session);
-
-impl Game {
-    fn prepare(bench: &Bench, side: Side, has_window: bool) -> Result<Self> {
-        let launch = if has_window { Launch::windowed() } else { Launch::headless() };
-        let game = Self(bench.session_in(launch, side, Unfocused, RUNNER)?);
-        if !has_window {
-            game.set_run_arguments("--headless")?;
-        }
-        Ok(game)
-    }
-
+impl Game<'_> {
     fn set_run_arguments(&self, arguments: &str) -> Result<()> {
         let set = format!("ProjectSettings.set_setting('editor/run/main_run_args', '{arguments}')");
         self.0.editor.user(&format!("{set}\nProjectSettings.save()\nawait user.frames()")).map(drop)
@@ -114,42 +122,38 @@ while not plugin.get_session(0).is_active():
 \tawait user.get_tree().process_frame
 user.remove_debugger_plugin(plugin)";
 
-fn launch(bench: &Bench, side: Side) -> Result<Vec<f64>> {
-    let game = Game::prepare(bench, side, false)?;
+fn launch(game: &Game) -> Result<Vec<f64>> {
     sample(5, |_| {
         let ((), time) = timed(|| game.play(false))?;
         game.stop().map(|()| time)
     })
 }
 
-fn read_value(bench: &Bench, side: Side) -> Result<Vec<f64>> {
-    let game = Game::prepare(bench, side, false)?;
+fn read_value(game: &Game, focus: Focus) -> Result<Vec<f64>> {
     game.play(false)?;
     let mut last = 0.0;
-    sample_at_random_moments(Unfocused, 30, |_| {
+    sample_at_random_moments(focus, 21, |_| {
         let (ticks, time) = timed(|| game.ticks())?;
         ensure!(ticks > std::mem::replace(&mut last, ticks), "The game stood at tick {ticks}.");
         Ok(time)
     })
 }
 
-fn step(bench: &Bench, side: Side, has_window: bool, frames: u32, count: u32) -> Result<Vec<f64>> {
-    let game = Game::prepare(bench, side, has_window)?;
+fn step(game: &Game, frames: u32, count: u32) -> Result<Vec<f64>> {
     game.play(true)?;
     sample(count, |_| {
         let before = game.ticks()?;
         let ((), time) = timed(|| game.step(frames))?;
         let ran = game.ticks()? - before;
-        let slack = if side == Side::Peer { 2.0 + f64::from(frames) / 20.0 } else { 0.0 };
+        let slack = if game.0.side == Side::Peer { 2.0 + f64::from(frames) / 20.0 } else { 0.0 };
         ensure!((ran - f64::from(frames)).abs() <= slack, "{ran} ticks ran, not {frames}.");
         Ok(time)
     })
 }
 
-fn screenshot(bench: &Bench, side: Side) -> Result<Vec<f64>> {
-    let game = Game::prepare(bench, side, true)?;
+fn screenshot(game: &Game) -> Result<Vec<f64>> {
     game.play(true)?;
-    let (tool, args) = match side {
+    let (tool, args) = match game.0.side {
         Side::Peer => ("godot_editor_read", json!({"action": "screenshot_game", "max_width": 900})),
         _ => ("take_screenshot", json!({"viewport": "game", "width": 900})),
     };
@@ -162,8 +166,7 @@ fn screenshot(bench: &Bench, side: Side) -> Result<Vec<f64>> {
     })
 }
 
-fn spread(bench: &Bench, side: Side) -> Result<Vec<f64>> {
-    let game = Game::prepare(bench, side, true)?;
+fn spread(game: &Game) -> Result<Vec<f64>> {
     let mut ends = Vec::new();
     for _ in 0..3 {
         game.play(true)?;
@@ -173,15 +176,14 @@ fn spread(bench: &Bench, side: Side) -> Result<Vec<f64>> {
     }
     ends.sort_by(f64::total_cmp);
     ensure!(ends[0] > 0.0, "The player did not move.");
-    ensure!(side == Side::Peer || ends[0] == ends[2], "The runs ended at {ends:?}.");
+    ensure!(game.0.side == Side::Peer || ends[0] == ends[2], "The runs ended at {ends:?}.");
     Ok(vec![ends[2] - ends[0]])
 }
 
 /// Frames of under a millisecond, back to back, in a game that the user starts. Each run's time is
 /// divided by that of its own script work, which cancels the drift of the processor's speed.
-fn idle_frame(bench: &Bench, side: Side) -> Result<Vec<f64>> {
+fn idle_frame(game: &Game) -> Result<Vec<f64>> {
     const RESULT: &str = "res://frame_share.txt";
-    let game = Game::prepare(bench, side, false)?;
     game.set_run_arguments("--headless --fixed-fps 60 -- --time-frames")?;
     let editor = &game.0.editor;
     sample(7, |_| {

@@ -8,55 +8,37 @@ use godot_mcp_e2e::usage::usage;
 use godot_mcp_e2e::{Client, Json, Launch, Sandbox, json};
 
 use super::generated::{FAMILY, FULL, Size, TENTH, path};
-use super::row::{Against, Row, sample, timed};
-use super::session::{Bench, Side};
+use super::row::{beside, sample, timed};
+use super::scenes::LARGE;
+use super::session::{Bench, Focus, SCENE, Side};
+use super::table::{Row, Table};
 
-pub const ROWS: &[Row] = &[
-    Row {
-        name: "Cold index of 5,000 scripts and 2,000 scenes",
-        unit: "ms",
-        against: Against::Other("Godot's first scan"),
-        target: 5.0,
-        measure: |bench, side| match side {
-            Side::Ours => cold(bench, FULL, |_, time| Ok(time)),
-            _ => Ok(vec![first_scan(&*project(bench, side, FULL)?)?]),
-        },
-    },
-    Row {
-        name: "Cold index, growth",
-        unit: "ms",
-        against: Against::Other("ten times a tenth of it"),
-        target: 0.8,
-        measure: |bench, side| match side {
-            Side::Ours => cold(bench, FULL, |_, time| Ok(time)),
-            _ => cold(bench, TENTH, |_, time| Ok(time * 10.0)),
-        },
-    },
-    Row {
-        name: "Server memory with that index",
-        unit: "MB",
-        against: Against::Other("the limit"),
-        target: 1.0,
-        measure: |bench, side| match side {
-            Side::Ours => cold(bench, FULL, |pid, _| Ok(usage(pid)?.resident_megabytes)),
-            _ => Ok(vec![200.0]),
-        },
-    },
-    Row {
-        name: "`find_references` in a warm index",
-        unit: "ms",
-        against: Against::Other("ripgrep"),
-        target: 1.0,
-        measure: warm,
-    },
-    Row {
-        name: "`cross_scene_update` through the index, 2,000 scenes",
-        unit: "ms",
-        against: Against::Other("load, change and save in GDScript"),
-        target: 10.0,
-        measure: update_scenes,
-    },
-];
+pub fn rows(bench: &Bench, table: &mut Table) {
+    let cold_time = || cold(bench, FULL, |_, time| Ok(time));
+    table.add(Row::new("Cold index of 7,000 files", "Godot's first scan", 5.0), || {
+        Ok([cold_time()?, vec![first_scan(&*project(bench, Side::PluginOff, FULL)?)?]])
+    });
+    table.add(Row::new("Cold index, growth", "Ten times a tenth", 0.8), || {
+        Ok([cold_time()?, cold(bench, TENTH, |_, time| Ok(time * 10.0))?])
+    });
+    table.add(Row::new("Server memory with that index", "The limit", 1.0).unit("MB"), || {
+        Ok([cold(bench, FULL, |pid, _| Ok(usage(pid)?.resident_megabytes))?, vec![200.0]])
+    });
+    table.add(Row::new("`find_references` in a warm index", "ripgrep", 1.0), || {
+        beside(Side::PluginOff, |side| warm(bench, side))
+    });
+    table.add(Row::new("`cross_scene_update` of 2,000 scenes", "Editor script", 10.0), || {
+        beside(Side::PluginOff, |side| update_scenes(bench, side))
+    });
+    for (name, has_unsaved_scene) in [
+        ("Longest editor frame in a cold index", false),
+        ("Longest editor frame in queries with 5,001 unsaved nodes", true),
+    ] {
+        table.add(Row::new(name, "A frame at 60 Hz", 1.0), || {
+            Ok([longest_frames(bench, has_unsaved_scene)?, vec![1000.0 / 60.0]])
+        });
+    }
+}
 
 /// The function of the first family: an override in each script, and a connection in each scene.
 const SYMBOL: &str = "wound_0";
@@ -147,4 +129,39 @@ fn update_scenes(bench: &Bench, side: Side) -> Result<Vec<f64>> {
         ensure!(last.contains(&format!("wait_time = {seconds}")), "The last scene did not change.");
         Ok(time)
     })
+}
+
+/// Keeps the longest time between two frames' starts, in the plugin's metadata.
+const TIME_FRAMES: &str = "\
+var times := [Time.get_ticks_usec(), 0]
+user.set_meta('times', times)
+var timer := GDScript.new()
+timer.source_code = '@tool\\nextends Node\\nvar times\\nfunc _process(_delta):\\n\\tvar now := Time.get_ticks_usec()\\n\\ttimes[1] = maxi(times[1], now - times[0])\\n\\ttimes[0] = now'
+timer.reload()
+var node: Node = timer.new()
+node.times = times
+user.add_child(node)
+await user.frames()
+times[1] = 0";
+
+/// Each sample is a new focused editor's longest frame while it builds its index and answers.
+fn longest_frames(bench: &Bench, has_unsaved_scene: bool) -> Result<Vec<f64>> {
+    let sandbox = project(bench, Side::Ours, FULL)?;
+    sandbox.write(SCENE, LARGE.text())?;
+    first_scan(&sandbox)?;
+    let launch = Launch::headless().frame_sleep(Focus::Focused.frame().as_micros().try_into()?);
+    let longest = |_| {
+        let editor = launch.clone().with_user().start(&sandbox)?;
+        let client = sandbox.client("bench")?;
+        if has_unsaved_scene {
+            call(&client, "open_scene", json!({"scene_path": SCENE}))?;
+            call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
+        }
+        call(&client, "get_status", json!({}))?;
+        editor.user("await user.get_tree().create_timer(5).timeout")?;
+        editor.user(TIME_FRAMES)?;
+        (0..5).try_for_each(|_| find(&client).map(drop))?;
+        editor.user("return user.get_meta('times')[1] / 1000.0")?.as_f64().context("No time")
+    };
+    (0..3).map(longest).collect()
 }

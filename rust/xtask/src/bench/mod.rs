@@ -1,8 +1,9 @@
 //! `cargo xtask bench`: measures a release build and a peer in the same run.
 //!
-//! Each area has a file with its `ROWS`, named in [`AREAS`].
+//! Each area has a file, whose `rows` adds to the table.
 
 mod authoring;
+mod chart;
 mod editor;
 mod game;
 pub mod generated;
@@ -12,33 +13,18 @@ pub mod row;
 pub mod scenes;
 mod server;
 pub mod session;
-mod tiles;
+mod table;
 mod unused;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::{build, host};
-use row::Row;
 use session::Bench;
-
-const AREAS: &[&[Row]] = &[
-    server::ROWS,
-    editor::ROWS,
-    authoring::ROWS,
-    game::ROWS,
-    tiles::ROWS,
-    index::ROWS,
-    unused::ROWS,
-];
+use table::Table;
 
 pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
-    let filter = filter.to_lowercase();
-    let is_chosen =
-        |row: &&Row| filter.split('|').any(|part| row.name.to_lowercase().contains(part));
-    let rows: Vec<&Row> = AREAS.iter().copied().flatten().filter(is_chosen).collect();
-    ensure!(!rows.is_empty(), "No row has '{filter}' in its name.");
     if let Some(project) = &project {
         ensure!(
             project.join("project.godot").is_file(),
@@ -56,17 +42,16 @@ pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
     }
 
     let bench = Bench::prepare(project)?;
-    println!("{}\n\n{}", bench.conditions()?, row::HEADER);
-    let mut failures = 0;
-    for row in rows {
-        match row.run(&bench).context(row.name) {
-            Ok(line) => println!("{line}"),
-            Err(error) => {
-                eprintln!("{error:#}");
-                failures += 1;
-            }
-        }
+    println!("{}\n\n{}", bench.conditions()?, table::HEADER);
+    let mut table = Table::new(filter);
+    for rows in [server::rows, editor::rows, authoring::rows, game::rows, index::rows, unused::rows]
+    {
+        rows(&bench, &mut table);
     }
-    ensure!(failures == 0, "{failures} of the rows could not be measured.");
+    let chart = build::target_dir()?.join("performance.svg");
+    std::fs::write(&chart, chart::svg(&table.lines))?;
+    println!("\nThe chart is {}.", chart.display());
+    ensure!(table.failures == 0, "{} of the rows could not be measured.", table.failures);
+    ensure!(!table.lines.is_empty(), "No row has '{filter}' in its name.");
     Ok(())
 }

@@ -1,28 +1,20 @@
 //! Rows for the server alone, with no editor.
 
 use anyhow::{Result, ensure};
+use godot_mcp_e2e::usage::usage;
 use godot_mcp_e2e::{Client, json};
 
-use super::row::{Against, Row, sample, timed};
+use super::row::{beside, sample, timed};
 use super::session::{Bench, Side};
-use godot_mcp_e2e::usage::usage;
+use super::table::{PEER, Row, Table};
 
-pub const ROWS: &[Row] = &[
-    Row {
-        name: "Server start to `tools/list`",
-        unit: "ms",
-        against: Against::Peer,
-        target: 20.0,
-        measure: |bench, side| starts(bench, side, |_, time| Ok(time)),
-    },
-    Row {
-        name: "Server memory",
-        unit: "MB",
-        against: Against::Peer,
-        target: 5.0,
-        measure: |bench, side| starts(bench, side, |pid, _| Ok(usage(pid)?.resident_megabytes)),
-    },
-];
+pub fn rows(bench: &Bench, table: &mut Table) {
+    let both = |read| beside(Side::Peer, |side| starts(bench, side, read));
+    table.add(Row::new("Server start to `tools/list`", PEER, 20.0), || both(|_, time| Ok(time)));
+    table.add(Row::new("Server memory", PEER, 5.0).unit("MB"), || {
+        both(|pid, _| Ok(usage(pid)?.resident_megabytes))
+    });
+}
 
 /// Starts the server again and again. `read` gets its process and its time to list the tools.
 fn starts(bench: &Bench, side: Side, read: fn(u32, f64) -> Result<f64>) -> Result<Vec<f64>> {

@@ -1,5 +1,6 @@
 //! Gives a row a fresh project, editor and server for one side.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use godot_mcp_e2e::{Client, Editor, Json, Launch, Sandbox, json};
 
 use super::peer::{self, Peer};
-use super::row::timed;
+use super::row::{Both, beside, timed};
 use super::scenes::Scene;
 use crate::build;
 use crate::godot::{self, Godot};
@@ -28,7 +29,7 @@ pub enum Side {
     PluginOff,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Focus {
     Focused,
     Unfocused,
@@ -41,6 +42,64 @@ impl Focus {
             Self::Focused => 6_900,
             Self::Unfocused => 100_000,
         })
+    }
+}
+
+/// How an editor is being used.
+#[derive(Clone, Copy)]
+pub struct Desk {
+    pub focus: Focus,
+    pub has_window: bool,
+}
+
+impl Desk {
+    pub const ALL: [Self; 4] = [
+        Self { focus: Focus::Unfocused, has_window: false },
+        Self { focus: Focus::Focused, has_window: false },
+        Self { focus: Focus::Unfocused, has_window: true },
+        Self { focus: Focus::Focused, has_window: true },
+    ];
+
+    pub fn launch(self) -> Launch {
+        if self.has_window { Launch::windowed() } else { Launch::headless() }
+    }
+
+    pub fn is_headless_and(self, focus: Focus) -> bool {
+        self.focus == focus && !self.has_window
+    }
+
+    /// `work` as a row's name.
+    pub fn name(self, work: &str) -> String {
+        let focus = if self.focus == Focus::Focused { "focused" } else { "unfocused" };
+        format!("{work}, {focus}{}", if self.has_window { ", in a window" } else { "" })
+    }
+}
+
+/// Our session and the peer's, each started when a row first needs it.
+pub struct Sessions<'a> {
+    bench: &'a Bench,
+    desk: Desk,
+    scene: String,
+    started: [OnceCell<Session>; 2],
+}
+
+impl<'a> Sessions<'a> {
+    pub fn new(bench: &'a Bench, desk: Desk, scene: String) -> Self {
+        Self { bench, desk, scene, started: Default::default() }
+    }
+
+    pub fn of(&self, side: Side) -> Result<&Session> {
+        let cell = &self.started[usize::from(side == Side::Peer)];
+        if let Some(session) = cell.get() {
+            return Ok(session);
+        }
+        let session =
+            self.bench.session_in(self.desk.launch(), side, self.desk.focus, &self.scene)?;
+        Ok(cell.get_or_init(|| session))
+    }
+
+    pub fn both(&self, measure: impl Fn(&Session) -> Result<Vec<f64>>) -> Result<Both> {
+        beside(Side::Peer, |side| measure(self.of(side)?))
     }
 }
 
@@ -60,7 +119,7 @@ impl Bench {
     pub fn conditions(&self) -> Result<String> {
         let project = self.project.as_ref().map(|path| path.display().to_string());
         Ok(format!(
-            "Godot {}, headless, on {} cores of {} {}, in {}. The peer is {} {}.",
+            "Godot {}, on {} cores of {} {}, in {}. The peer is {} {}.",
             self.godot.version,
             std::thread::available_parallelism()?,
             std::env::consts::ARCH,
