@@ -86,6 +86,10 @@ fn undo_redo(history: i32) -> Option<Gd<UndoRedo>> {
     crate::log::capture(|| manager().get_history_undo_redo(history)).0
 }
 
+pub fn has_global_steps() -> bool {
+    undo_redo(GLOBAL).is_some_and(|actions| actions.get_history_count() > 0)
+}
+
 pub fn watch() -> [Subscription; 2] {
     let update = |is_commit| {
         move |_: &[&Variant]| [GLOBAL, id_of("")].into_iter().for_each(|id| note(id, is_commit))

@@ -8,7 +8,7 @@ use godot_mcp_project::{disk, gdscript};
 use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, encode};
 
-use super::{debugger, host, interface, quirks};
+use super::{debugger, history, host, interface, quirks, resources, tabs};
 use crate::bridge::games::games;
 use crate::classes;
 use crate::dispatch::next_frame;
@@ -33,9 +33,14 @@ thread_local! {
     static ADDITIONAL: RefCell<Vec<i32>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Open scenes must have been saved.
 pub fn play(scene: &str, options: Options) {
     REQUESTED.set(Some(options));
+    // Saving a scene is also the only way in which the user's edits to resource files get saved.
+    let may_save = || history::has_global_steps() && !resources::edited().is_empty();
+    let spared = tabs::active().filter(|_| !may_save()).map(quirks::SparedAutosave::new);
     quirks::play_with_arguments(scene, agent_arguments);
+    drop(spared);
     REQUESTED.take();
     UNEMBEDDED.take();
 }

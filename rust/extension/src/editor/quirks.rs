@@ -16,7 +16,7 @@ use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::interface;
+use super::{Scene, interface};
 use crate::engine::{self, Subscription};
 use crate::signals::Connection;
 
@@ -209,6 +209,23 @@ pub fn play_with_arguments(scene: &str, arguments: impl FnOnce() -> Vec<String>)
     set(&format!("{} {own}", arguments().join(" ")));
     interface().play_custom_scene(scene);
     set(&own);
+}
+
+/// While this lives, Run leaves a saved scene's file alone. After any step in the global history,
+/// such as a plugin's adding its autoload, it would rewrite the active scene if that has a path.
+pub struct SparedAutosave(Scene);
+
+impl SparedAutosave {
+    pub fn new(mut scene: Scene) -> Self {
+        scene.root.set_scene_file_path("");
+        Self(scene)
+    }
+}
+
+impl Drop for SparedAutosave {
+    fn drop(&mut self) {
+        self.0.root.set_scene_file_path(&*self.0.path);
+    }
 }
 
 /// While this lives, a game that starts keeps its own window. The Game tab would shrink it to fit

@@ -13,6 +13,7 @@ use godot_mcp_project::disk::{Fingerprint, Stamp};
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::interface;
+use crate::engine::project;
 use crate::log;
 use crate::value::Snapshot;
 
@@ -70,6 +71,13 @@ pub fn is_edited(path: &ResPath) -> bool {
     // Only the root tells: the engine leaves the mark on every part that it loads from text.
     let cached = ResourceLoader::singleton().get_cached_ref(path.as_str());
     cached.is_some_and(|root| edited_mark("is_object_edited", &[root.to_variant()]).booleanize())
+}
+
+/// The files for which [`is_edited`] holds.
+pub fn edited() -> Vec<ResPath> {
+    let mut files = project().folder(None).map_or(Vec::new(), |root| project().files(&root));
+    files.retain(|path| is_resource_file(path) && is_edited(path));
+    files
 }
 
 /// Makes the loaded resource, if there is one, match its file. Says whether it does.

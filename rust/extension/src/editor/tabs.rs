@@ -12,7 +12,7 @@ use godot_mcp_project::ResPath;
 use godot_mcp_project::disk::{self, Fingerprint, Stamp};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{Scene, backups, history, interface, quirks};
+use super::{Scene, backups, dropped, history, interface, quirks};
 use crate::dispatch::{frames_until, next_frame};
 use crate::engine::{Subscription, project};
 use crate::log;
@@ -60,6 +60,7 @@ pub fn adopt_own_write(file: &ResPath) {
 
 fn note_new_tabs() {
     let open = all();
+    dropped::note(&open);
     SOURCES.with_borrow_mut(|sources| {
         sources.retain(|path, _| open.iter().any(|scene| *scene.path == **path))
     });
@@ -230,6 +231,7 @@ pub async fn reload(file: &ResPath) -> Result<Scene> {
 
 /// Finds what would make a save fail, as the editor would report that only in a dialog.
 pub fn check_savable(scene: &Scene, to: &ResPath) -> Result<()> {
+    dropped::restore(scene)?;
     disk::check_writable(to.absolute())
         .map_err(|cause| Error::io(format!("save {to}"), cause).hint("Make it writable."))?;
     // The engine saves edited resources and scripts along with the scene, and would cut them off.
