@@ -7,6 +7,8 @@ extends Logger
 var sink: Callable
 ## Whether prints carry their stack, which is too slow for a game that prints every frame.
 var trace_prints: bool = false
+## Spares the library a call of [method flush] that would find nothing.
+var has_waiting: bool = false
 
 var _waiting: Array[Array] = []
 var _mutex: Mutex = Mutex.new()
@@ -37,6 +39,7 @@ func flush() -> void:
 	_mutex.lock()
 	var messages: Array[Array] = _waiting
 	_waiting = []
+	has_waiting = false
 	_mutex.unlock()
 	if not messages.is_empty():
 		sink.call(messages)
@@ -45,6 +48,7 @@ func flush() -> void:
 func _add(message: Array) -> void:
 	_mutex.lock()
 	_waiting.append(message)
+	has_waiting = true
 	_mutex.unlock()
 	# At once, since a game may hang or crash before its next frame.
 	if OS.get_thread_caller_id() == OS.get_main_thread_id():

@@ -71,8 +71,7 @@ impl Filter {
     /// What explains a wrong filter, ends a cut reply, or leads to the tools that are not listed.
     fn needs(&self, spec: &Spec) -> bool {
         is_among(spec, [GetStatus::spec(), ReadMore::spec()])
-            || (self.profile == Profile::Lean
-                && is_among(spec, [FindTools::spec(), CallTool::spec()]))
+            || (self.is_lean() && is_among(spec, [FindTools::spec(), CallTool::spec()]))
     }
 
     /// `batch` and `call_tool` do only what the calls in them do, and those are checked one by one.
@@ -81,6 +80,10 @@ impl Filter {
             || spec.reading_action.is_some()
             || is_among(spec, [Batch::spec(), CallTool::spec()]);
         self.is_read_only && !can_only_read
+    }
+
+    pub fn is_lean(&self) -> bool {
+        self.profile == Profile::Lean
     }
 
     pub fn allows_all(&self) -> bool {

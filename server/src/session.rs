@@ -6,6 +6,7 @@ use godot_mcp_project::Project;
 use godot_mcp_protocol::catalog::editor::{GetEditorVersion, GetStatus};
 use godot_mcp_protocol::catalog::guidance::CallTool;
 use godot_mcp_protocol::catalog::insight::SearchCode;
+use godot_mcp_protocol::catalog::node::GetNodeProperties;
 use godot_mcp_protocol::catalog::{self, GAME_PID, Place, Spec, Tool};
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, limits};
@@ -126,6 +127,10 @@ impl Session {
             self.game_pid.filter(|_| spec.schema()["properties"][GAME_PID].is_object())
         {
             args.entry(GAME_PID).or_insert(pid.into());
+        }
+        // The other profiles owe their callers version 1's reply, with every property.
+        if spec.name == GetNodeProperties::spec().name && self.filter.is_lean() {
+            args.entry("changed_only").or_insert(true.into());
         }
         self.filter.check_arguments(spec, &args)?;
         Ok(Call { spec, args })

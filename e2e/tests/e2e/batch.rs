@@ -5,7 +5,8 @@ use crate::support::*;
 tests! {
     shared: is_one_step, a_failure_reverts_only_the_batch, a_failure_reverts_saves_and_new_scenes,
         a_failure_keeps_what_can_be_redone, builds_a_whole_scene, refuses_what_it_cannot_revert,
-        a_long_batch_replies_briefly, a_long_call_is_checked_as_a_short_one;
+        a_long_batch_replies_briefly, a_long_call_is_checked_as_a_short_one,
+        goes_on_in_scenes_that_the_editor_rebuilt;
 }
 
 fn batch(calls: Json) -> Json {
@@ -153,4 +154,31 @@ fn a_long_call_is_checked_as_a_short_one(t: &Stage) {
     let error =
         t.client.err("batch", after_many(json!(["add_mesh", {"scale": deep}])), "invalid_argument");
     assert_holds(error, "cannot be read");
+}
+
+fn goes_on_in_scenes_that_the_editor_rebuilt(t: &Stage) {
+    let create = |name: &str| {
+        let path = format!("~/{name}.tscn");
+        json!(["create_scene", {"name": name, "root_type": "Node2D", "path": path}])
+    };
+    let place = |name: &str| json!(["instantiate_scene", {"scene_path": format!("~/{name}.tscn"), "parent_path": "."}]);
+    let (add, save) = (
+        json!(["add_node", {"parent_path": ".", "node_type": "Timer"}]),
+        json!(["save_scene", {}]),
+    );
+    let calls = json!([
+        create("a"),
+        add,
+        save,
+        create("b"),
+        add,
+        save,
+        create("c"),
+        place("a"),
+        place("b"),
+        place("a"),
+        save,
+    ]);
+    t.ok("batch", batch(calls));
+    assert_eq!(t.read("~/c.tscn").matches("instance=").count(), 3);
 }

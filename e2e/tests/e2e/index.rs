@@ -52,6 +52,17 @@ fn unsaved_scenes_and_binary_files_count(game: &Game) {
     let found = game.ok("find_by_group", json!({"group_name": "late"}));
     assert_has(&found, json!({"results": [{"scene": "res://main.tscn", "node_path": "Props"}]}));
     assert_has(&game.ok("analyze_scene_complexity", json!({})), json!({"node_count": 11}));
+    // Queries share the text of an unsaved scene, until anyone edits it.
+    let late = || game.ok("find_by_group", json!({"group_name": "late"}))["count"].take();
+    game.ok(
+        "execute_script",
+        json!({"code": "EditorInterface.get_edited_scene_root().add_to_group('late', true)"}),
+    );
+    assert_eq!(late(), 2);
+    game.editor
+        .user("user.node('.').remove_from_group('late')\nuser.edit('Props', 'name', 'Things')")
+        .unwrap();
+    assert_eq!(late(), 1);
     assert_eq!(game.changed_since(&before), [""; 0]);
 
     let save_binaries = "var atlas := AtlasTexture.new()\n\

@@ -6,7 +6,9 @@ tests! {
     shared: creates_a_scene, shows_the_tree, reads_a_closed_scene, saves_as_and_saves_all,
         closing_never_drops_edits_unasked, deletes_a_scene, calls_follow_the_scene_just_opened,
         calls_ignore_the_users_tab_switch, an_outside_edit_is_picked_up,
-        an_outside_edit_conflicts_with_unsaved_ones;
+        an_outside_edit_conflicts_with_unsaved_ones, a_broken_script_costs_no_connection,
+        a_list_of_properties_can_leave_out_defaults;
+    own: playing_rewrites_no_saved_scene;
 }
 
 fn creates_a_scene(t: &Stage) {
@@ -154,4 +156,58 @@ fn an_outside_edit_conflicts_with_unsaved_ones(t: &Stage) {
     assert_holds(&t.ok("get_status", json!({}))["problems"], "~/main.tscn changed on disk");
     assert_holds(t.read("~/main.tscn"), "Outside");
     assert_eq!(t.user("return user.node('Inside').name"), "Inside");
+}
+
+const BOUND: &str = r#"[gd_scene format=3]
+[ext_resource type="Script" path="~/bound.gd" id="1"]
+[node name="Bound" type="Node2D"]
+script = ExtResource("1")
+[connection signal="hidden" from="." to="." method="count" binds= [7]]
+"#;
+
+fn a_broken_script_costs_no_connection(t: &Stage) {
+    for part in ["Parse Error", "Parse error", "Cannot connect"] {
+        t.editor.expect_error(part);
+    }
+    let source = "extends Node2D\nfunc count(_n: int) -> void:\n\tpass\n";
+    t.write_outside("~/bound.gd", &format!("{source}oops\n"));
+    t.write_outside("~/bound.tscn", BOUND);
+    t.open("~/bound.tscn");
+    t.add("A", "Timer");
+    assert_holds(t.err("save_scene", json!({}), "script_error"), "~/bound.gd does not compile");
+    assert_eq!(t.read("~/bound.tscn"), BOUND);
+
+    t.file("~/bound.gd", source);
+    t.ok("save_scene", json!({}));
+    assert_holds(t.read("~/bound.tscn"), r#"method="count" binds= [7]]"#);
+    let link = json!({"source_node_path": ".", "signal_name": "hidden", "target_node_path": ".", "callback_name": "count"});
+    t.ok("disconnect_signal", link);
+    t.ok("save_scene", json!({}));
+    assert_lacks(t.read("~/bound.tscn"), "[connection");
+}
+
+fn playing_rewrites_no_saved_scene(t: &Stage) {
+    let by_hand = "[gd_scene format=3]\n; kept\n[node name=\"Hand\" type=\"Node2D\"]\n";
+    t.write_outside("~/hand.tscn", by_hand);
+    t.open("~/hand.tscn");
+    t.user("user.get_undo_redo().create_action('A setting', 0, ProjectSettings)\nuser.get_undo_redo().commit_action()");
+    t.gives("play_scene", json!({}), json!({"scene_path": "~/hand.tscn", "saved": null}));
+    assert_eq!(t.read("~/hand.tscn"), by_hand);
+    t.gives("get_status", json!({}), json!({"current_scene": "~/hand.tscn"}));
+    // Or the editor would ask about that step as it quits.
+    t.user("user.get_undo_redo().clear_history()");
+}
+
+fn a_list_of_properties_can_leave_out_defaults(t: &Stage) {
+    t.script(".", "~/a.gd", "extends Node2D\n@export var lives := 3\n@export var coins := 0\n");
+    t.ok("set_node_property", json!({"node_path": ".", "properties": {"coins": 2, "z_index": 1}}));
+    let mut server = t.editor.sandbox().server();
+    server.env("GODOT_MCP_PROFILE", "lean");
+    let lean = godot_mcp_e2e::Client::start(server, "lean").unwrap();
+    let short = lean.ok("get_node_properties", json!({"node_path": "."}));
+    assert_eq!(column(&short["properties"], "name"), json!(["z_index", "script", "coins"]));
+    assert_holds(&short["note"], "changed_only=false");
+    let whole = lean.ok("get_node_properties", json!({"node_path": ".", "changed_only": false}));
+    assert_eq!(entry(&whole["properties"], "name", "lives")["value"], 3);
+    assert_eq!(whole, t.client.ok("get_node_properties", json!({"node_path": "."})));
 }

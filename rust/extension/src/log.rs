@@ -94,6 +94,7 @@ pub fn reason(entries: &[Entry]) -> String {
 /// Passes each message to a sink for as long as it lives.
 pub struct Listener {
     logger: Gd<Logger>,
+    has_waiting: StringName,
     flushed: Cell<Instant>,
 }
 
@@ -118,10 +119,10 @@ impl Listener {
         logger.set("sink", &Callable::from_fn("godot_mcp_log", deliver).to_variant());
         logger.set("trace_prints", &trace_prints.to_variant());
         Os::singleton().add_logger(&logger);
-        Self { logger, flushed: Cell::new(Instant::now()) }
+        Self { logger, has_waiting: "has_waiting".into(), flushed: Cell::new(Instant::now()) }
     }
 
-    /// A flush is a script call, which is too dear for every idle frame.
+    /// Even asking the script is too dear for every idle frame.
     pub fn is_due_for_flush(&self) -> bool {
         self.flushed.get().elapsed() > Duration::from_secs(1)
     }
@@ -129,7 +130,9 @@ impl Listener {
     /// Takes in what other threads have logged.
     pub fn flush(&self) {
         self.flushed.set(Instant::now());
-        self.logger.clone().call("flush", &[]);
+        if self.logger.get(&self.has_waiting).booleanize() {
+            self.logger.clone().call("flush", &[]);
+        }
     }
 }
 

@@ -1,12 +1,16 @@
 //! Reads the client's messages. rmcp's own reader passes over a line that it cannot parse, such as
 //! one with half a surrogate pair, and the client would wait for its reply for ever.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use godot_mcp_protocol::wire::unreadable;
 use godot_mcp_protocol::{Error, Json, Object, json, limits};
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, ServerJsonRpcMessage};
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcRequest,
+    ServerJsonRpcMessage,
+};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
@@ -56,8 +60,21 @@ impl<R: AsyncRead + Unpin> Reader<R> {
 #[derive(Clone)]
 pub struct LongArguments(pub Box<RawValue>);
 
-/// A long call, with its arguments set aside as text.
-fn long_call(line: &[u8]) -> Option<ClientJsonRpcMessage> {
+/// Reads a message as a call, where rmcp would try each kind of request in turn.
+fn call(line: &str) -> Option<ClientJsonRpcMessage> {
+    let (long, line) = match without_long_arguments(line) {
+        Some((arguments, rest)) => (Some(arguments), Cow::Owned(rest)),
+        None => (None, Cow::Borrowed(line)),
+    };
+    let JsonRpcRequest::<CallToolRequest> { id, mut request, .. } =
+        serde_json::from_str(&line).ok()?;
+    if let Some(long) = long {
+        request.extensions.insert(long);
+    }
+    Some(ClientJsonRpcMessage::request(request.into(), id))
+}
+
+fn without_long_arguments(line: &str) -> Option<(LongArguments, String)> {
     const LONG: usize = 2048;
     #[derive(Deserialize)]
     struct Envelope<P> {
@@ -68,25 +85,17 @@ fn long_call(line: &[u8]) -> Option<ClientJsonRpcMessage> {
         #[serde(borrow)]
         arguments: &'a RawValue,
     }
-    let line = str::from_utf8(line).ok().filter(|line| line.len() > LONG)?;
+    let line = Some(line).filter(|line| line.len() > LONG)?;
     let arguments = serde_json::from_str::<Envelope<Parameters>>(line).ok()?.params.arguments;
     let text = Some(arguments.get()).filter(|text| text.starts_with('{'))?;
     let start = text.as_ptr().addr() - line.as_ptr().addr();
-    let without = [&line[..start], "{}", &line[start + text.len()..]].concat();
-    match serde_json::from_str(&without).ok()? {
-        ClientJsonRpcMessage::Request(mut call)
-            if matches!(call.request, ClientRequest::CallToolRequest(_)) =>
-        {
-            call.request.extensions_mut().insert(LongArguments(arguments.to_owned()));
-            Some(ClientJsonRpcMessage::Request(call))
-        }
-        _ => None,
-    }
+    let rest = [&line[..start], "{}", &line[start + text.len()..]].concat();
+    Some((LongArguments(arguments.to_owned()), rest))
 }
 
 fn parse(line: &[u8]) -> Incoming {
     let parsed = link::check_size(line.len()).and_then(|()| {
-        if let Some(call) = long_call(line) {
+        if let Some(call) = str::from_utf8(line).ok().and_then(call) {
             return Ok(call);
         }
         let message = serde_json::from_slice(line).map_err(unreadable)?;

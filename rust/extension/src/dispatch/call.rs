@@ -232,10 +232,15 @@ pub(super) fn panicked(panic: &(dyn Any + Send)) -> Error {
         .hint("Its edits were rolled back. This is a bug; please report it.")
 }
 
-/// The tool of that name and its repaired arguments, if it can run in this engine.
-pub fn checked(tool: &str, args: Object) -> Result<(&'static Spec, Object)> {
+/// The tool of that name, if it can run in this engine.
+pub fn runnable(tool: &str) -> Result<&'static Spec> {
     let spec = catalog::find(tool)?;
-    spec.check_version(engine::version())?;
+    spec.check_version(engine::version()).map(|()| spec)
+}
+
+/// As [`runnable`], with its repaired arguments.
+pub fn checked(tool: &str, args: Object) -> Result<(&'static Spec, Object)> {
+    let spec = runnable(tool)?;
     Ok((spec, args::repair(spec.schema(), args)?))
 }
 

@@ -10,7 +10,7 @@ use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors};
+pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors, runnable};
 pub use frames::{frames_until, next_frame, off_main_thread, until, until_or};
 use futures_util::future::LocalBoxFuture;
 use godot_mcp_protocol::limits::QUEUED_CALLS;

@@ -79,7 +79,10 @@ impl Edit {
         // Made first, so that it frees the node if anything fails.
         let mut placement = Placement { here: None, other: None, node: owned.remove(0), owned };
         let wanted = StringName::from(nodes::check_name(name)?);
-        let mut parent = match self.last_parent.take().filter(|last| last.node == *parent) {
+        // By id, as the last one is freed when the editor rebuilds its scene.
+        let is_same =
+            |last: &Parent| last.node.instance_id_unchecked() == parent.instance_id_unchecked();
+        let mut parent = match self.last_parent.take().filter(is_same) {
             Some(last) => last,
             None => {
                 self.make_editable(scene, parent)?;

@@ -160,7 +160,7 @@ impl Edit {
         if self
             .watched
             .last()
-            .is_none_or(|(_, last)| last.instance_id_unchecked() != node.instance_id())
+            .is_none_or(|(_, last)| last.instance_id_unchecked() != node.instance_id_unchecked())
         {
             self.watched.push((scene.clone(), node.clone()));
         }

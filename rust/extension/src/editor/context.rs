@@ -31,6 +31,10 @@ pub struct Cx {
     /// Engine errors after this cursor go into the reply.
     pub log_cursor: u64,
     pub in_batch: bool,
+    /// The index and tool of the step that a batch is at, should it fail, panic or time out.
+    pub step: Option<(usize, &'static str)>,
+    /// Whether the whole call only reads.
+    pub is_query: bool,
     /// The calls of a long batch, which reads them one by one.
     pub calls_as_text: Option<String>,
     /// False where a long batch will leave out a plain success, so that none need be described.
@@ -52,6 +56,8 @@ impl Cx {
             touched_scene: None,
             log_cursor: log().cursor(),
             in_batch: false,
+            step: None,
+            is_query: false,
             calls_as_text: None,
             is_reply_shown: true,
             ticket,

@@ -13,9 +13,9 @@ use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::Result;
 
 use super::scene::scene_text;
-use super::{Cx, tabs};
+use super::{Cx, Scene, history, tabs};
 use crate::dispatch::{next_frame, off_main_thread};
-use crate::engine::project;
+use crate::engine::{Subscription, project};
 use crate::log;
 
 /// A larger binary scene is mostly meshes, which would take seconds to write out as text.
@@ -23,15 +23,40 @@ const BINARY_SCENE_BYTES: u64 = 2 * 1024 * 1024;
 /// How long to read binary files before the editor gets a frame.
 const TURN: Duration = Duration::from_millis(8);
 
+thread_local! {
+    /// Unsaved scenes by their roots. Only the main thread can write one out, and a large one takes
+    /// several frames' time, so queries share that until something may have changed.
+    static WRITTEN_OUT: RefCell<HashMap<InstanceId, Arc<str>>> = RefCell::default();
+}
+
+/// Hears of the user's edits.
+pub fn watch() -> [Subscription; 2] {
+    ["history_changed", "version_changed"]
+        .map(|signal| Subscription::new(&history::manager(), signal, |_| forget_unsaved_scenes()))
+}
+
+pub fn forget_unsaved_scenes() {
+    WRITTEN_OUT.with_borrow_mut(HashMap::clear);
+}
+
+fn text_of(cx: &Cx, scene: &Scene) -> Arc<str> {
+    let root = scene.root.instance_id();
+    let known = WRITTEN_OUT.with_borrow(|known| known.get(&root).cloned());
+    known.filter(|_| cx.is_query).unwrap_or_else(|| {
+        // One that cannot be written out is then reported as unreadable, and stops no other.
+        let text: Arc<str> = scene.as_text().unwrap_or_else(|error| error.message).into();
+        WRITTEN_OUT.with_borrow_mut(|known| known.insert(root, text.clone()));
+        text
+    })
+}
+
 /// The project as the editor has it. Call its `index` off the main thread.
 pub async fn seen(cx: &Cx) -> Result<Project> {
     let binaries = binaries().await?;
     let (marked, mut unsaved) = (tabs::unsaved(), Texts::new());
     for scene in tabs::all().into_iter().filter(|scene| !scene.path.is_empty()) {
         if cx.edit.has_changed(&scene) || marked.iter().any(|other| other.path == scene.path) {
-            // One that cannot be written out is then reported as unreadable, and stops no other.
-            let text = scene.as_text().unwrap_or_else(|error| error.message);
-            unsaved.insert(scene.path.to_string(), text.into());
+            unsaved.insert(scene.path.to_string(), text_of(cx, &scene));
         }
     }
     let edited_scene = cx.scene_path().ok().filter(|path| !path.is_empty());

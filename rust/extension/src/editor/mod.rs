@@ -3,6 +3,7 @@
 pub mod backups;
 mod context;
 pub mod debugger;
+mod dropped;
 mod export_filter;
 pub mod files;
 mod glance;
@@ -98,6 +99,7 @@ impl GodotMcpEditor {
         let subscriptions = tabs::watch(&plugin)
             .into_iter()
             .chain(history::watch())
+            .chain(index::watch())
             .chain([quirks::watch_progress()]);
         // An import may hold the main thread for long, with no frame in which to say so.
         let imports = Subscription::new(&files::file_system(), "resources_reimporting", |_| {
@@ -196,7 +198,6 @@ pub fn end_of_frame() {
     }
     outside::listen();
     if !dispatcher.is_held() {
-        activity().call = None;
         backups::copy_unsaved_scenes();
     }
     host.debugger.follow_breaks();
@@ -212,5 +213,8 @@ pub fn end_of_frame() {
     let (idle_end, work_end) = host.pace.deadlines();
     if dispatcher.serve(idle_end, work_end, may_begin) {
         host.pace.skip_sleep();
+    }
+    if !dispatcher.is_held() {
+        activity().call = None;
     }
 }

@@ -11,7 +11,7 @@ use godot_mcp_project::watch::Watcher;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{backups, files, resources, scripts, settings, tabs};
+use super::{backups, files, index, resources, scripts, settings, tabs};
 use crate::engine::project;
 use crate::{edit, log};
 
@@ -98,6 +98,7 @@ pub async fn take_in() {
     if changed.is_empty() {
         return;
     }
+    index::forget_unsaved_scenes();
     // What is wrong with a file belongs to the call that uses it.
     log::capture(|| changed.iter().for_each(files::update_index));
     let is_loaded =

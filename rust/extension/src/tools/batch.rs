@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use godot_mcp_protocol::catalog::editor::{Batch, BatchCall};
-use godot_mcp_protocol::catalog::{self, Spec, Tool};
+use godot_mcp_protocol::catalog::{Spec, Tool};
 use godot_mcp_protocol::limits::BATCH_CALLS;
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, json};
@@ -12,8 +12,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{EditorTool, complete, invoke, invoke_with_text};
+use crate::dispatch::runnable;
 use crate::editor::Cx;
-use crate::engine;
 
 /// A longer batch lists only its first few plain successes.
 const LISTED_WHOLE: usize = 100;
@@ -61,11 +61,11 @@ impl EditorTool for Batch {
             let has_room =
                 !budget.is_spent() && (count <= LISTED_WHOLE || index < LISTED_OF_LONGER);
             cx.is_reply_shown = has_room;
+            cx.step = Some((index, spec.name));
             let reply = match args {
                 Arguments::Read(fields) => invoke(cx, spec, fields).await,
                 Arguments::Text(text) => invoke_with_text(cx, spec, text.get()).await,
-            };
-            let reply = reply.map_err(|error| at_step(error, index, spec.name))?;
+            }?;
             // Said once for the whole batch.
             scenes.extend(cx.touched_scene.take().filter(|scene| !scenes.contains(scene)));
             let remarks = cx.edit.take_remarks();
@@ -79,6 +79,7 @@ impl EditorTool for Batch {
                 omitted += 1;
             }
         }
+        cx.step = None;
         let mut scenes: Vec<Json> = scenes.iter().map(|scene| Json::from(&**scene)).collect();
         let note = (omitted > 0)
             .then(|| format!("All {count} calls ran. {omitted} plain successes are left out."));
@@ -133,8 +134,7 @@ fn unread(text: &str) -> Result<Vec<Call<'_>>> {
 }
 
 fn step<'a>(tool: &str, args: Arguments<'a>) -> Result<(&'static Spec, Arguments<'a>)> {
-    let spec = catalog::find(tool)?;
-    spec.check_version(engine::version())?;
+    let spec = runnable(tool)?;
     if !spec.batchable {
         return Err(Error::argument("It cannot be rolled back, so it cannot be batched.")
             .hint("Call it on its own."));
@@ -145,7 +145,7 @@ fn step<'a>(tool: &str, args: Arguments<'a>) -> Result<(&'static Spec, Arguments
     })
 }
 
-fn at_step(error: Error, index: usize, tool: &str) -> Error {
+pub(super) fn at_step(error: Error, index: usize, tool: &str) -> Error {
     let tool = format!("{tool:.100}");
     error
         .within(format!("Step {index} ({tool}) failed, and nothing was changed"))

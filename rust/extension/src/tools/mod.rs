@@ -142,7 +142,7 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
         outside::take_in().await;
         flush_log();
         let mut cx = Cx::new(ticket.clone());
-        cx.calls_as_text = calls_as_text;
+        (cx.calls_as_text, cx.is_query) = (calls_as_text, spec.is_read_only());
         let chosen_before = cx.chosen_scene();
         chosen_before.iter().for_each(|scene| ticket.note_scene(scene));
         let limit = spec.time_limit(&args);
@@ -152,7 +152,10 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
             let reply = cx.edit.warn(reply.with("scene", cx.touched_scene.take().as_deref()));
             cx.edit.prepare_commit().await.map(|()| reply)
         };
-        let outcome = ticket.guard(limit, handler).await;
+        let outcome = ticket.guard(limit, handler).await.map_err(|error| match cx.step {
+            Some((index, tool)) => batch::at_step(error, index, tool),
+            None => error,
+        });
 
         let edit = std::mem::take(&mut cx.edit);
         let outcome = match outcome {
@@ -168,6 +171,7 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
         };
         if !spec.is_read_only() {
             cx.forget_closed_scene();
+            index::forget_unsaved_scenes();
         }
         flush_log();
         let reply = engine_errors(outcome, cx.log_cursor, LogSource::Editor);

@@ -41,27 +41,30 @@ impl EditorTool for GetNodeProperties {
                 }
             }
         }
-        let unnamed = if self.names.is_empty() { Property::all(&object) } else { Vec::new() };
-        for property in unnamed {
+        let mut unchanged = 0;
+        for property in if self.names.is_empty() { Property::shown(&object) } else { Vec::new() } {
             if property.is_category() && self.include_categories {
                 properties.push(json!({"name": property.name, "is_category": true}));
-            } else if property.is_shown() && !property.is_heading() {
+            } else if !property.is_heading() {
                 let value = object.get(&property.name);
                 // Dozens of unset theme overrides would drown the rest.
-                if !(property.is_optional() && !value.booleanize() && !property.is_stored()) {
-                    properties.push(describe(
-                        &property.name,
-                        &property.declared(),
-                        &value,
-                        codec.brief(&value),
-                    ));
+                if property.is_optional() && !value.booleanize() && !property.is_stored() {
+                    continue;
                 }
+                if self.changed_only && property.is_default(&object, &value) {
+                    unchanged += 1;
+                    continue;
+                }
+                let (declared, json) = (property.described(), codec.brief(&value));
+                properties.push(describe(&property.name, &declared, &value, json));
             }
         }
+        let note = (unchanged > 0)
+            .then(|| format!("{unchanged} more have their defaults. Pass changed_only=false."));
         let mut reply =
             json!({"node_path": scene.path_of(&node), "node_type": node.get_class().to_string()});
         reply["properties"] = properties.into();
-        Ok(reply.with("not_found", not_found).with("hint", hint))
+        Ok(reply.with("not_found", not_found).with("hint", hint).with("note", note))
     }
 }
 

@@ -35,33 +35,38 @@ pub fn type_name(kind: VariantType) -> String {
 impl Property {
     /// Reads one entry of `get_property_list`, or one argument of a method or signal.
     pub fn new(entry: &VarDictionary) -> Self {
-        Self::reader()(entry)
+        Self::reader(None)(entry).expect("every usage is wanted")
     }
 
-    /// Makes the keys once for a whole list, which is most of the cost of reading an entry.
-    fn reader() -> impl Fn(&VarDictionary) -> Self {
+    /// Makes the keys once for a whole list, and reads no further in an entry that has none of the
+    /// `wanted` flags. Each look-up is a call into the engine.
+    fn reader(wanted: Option<Usage>) -> impl Fn(&VarDictionary) -> Option<Self> {
         let [name, kind, hint, hint_string, class_name, usage] =
             ["name", "type", "hint", "hint_string", "class_name", "usage"]
                 .map(|key| key.to_variant());
         move |entry| {
-            let number = |key: &Variant| entry.at(key).to::<i64>();
-            let text = |key: &Variant| entry.at(key).to_string();
+            let number = |key: &Variant| entry.get_or_nil(key).to::<i64>();
+            let text = |key: &Variant| entry.get_or_nil(key).to_string();
+            let usage = number(&usage) as u64;
+            if wanted.is_some_and(|wanted| usage & wanted.ord() == 0) {
+                return None;
+            }
             let (kind, hint) = (VariantType::from_ord(number(&kind) as i32), number(&hint) as i32);
             let may_name_class = matches!(kind, VariantType::OBJECT | VariantType::INT);
-            Self {
+            Some(Self {
                 name: text(&name),
                 kind,
                 hint,
                 hint_string: if hint == 0 { String::new() } else { text(&hint_string) },
                 class_name: if may_name_class { text(&class_name) } else { String::new() },
-                usage: number(&usage) as u64,
-            }
+                usage,
+            })
         }
     }
 
-    fn list(entries: &Array<VarDictionary>) -> Vec<Self> {
-        let read = Self::reader();
-        entries.iter_shared().map(|entry| read(&entry)).collect()
+    fn list(entries: &Array<VarDictionary>, wanted: Option<Usage>) -> Vec<Self> {
+        let read = Self::reader(wanted);
+        entries.iter_shared().filter_map(|entry| read(&entry)).collect()
     }
 
     fn untyped(name: &str, kind: VariantType, hint: i32, hint_string: &str) -> Self {
@@ -78,7 +83,12 @@ impl Property {
 
     /// The object's properties now, with the inspector's headings between them.
     pub fn all(object: &Gd<Object>) -> Vec<Self> {
-        Self::list(&object.get_property_list())
+        Self::list(&object.get_property_list(), None)
+    }
+
+    /// Those that the inspector shows, and its categories.
+    pub fn shown(object: &Gd<Object>) -> Vec<Self> {
+        Self::list(&object.get_property_list(), Some(Usage::EDITOR | Usage::CATEGORY))
     }
 
     /// What every object of an engine class has. Cached, as asking takes a fifth of a millisecond.
@@ -88,7 +98,7 @@ impl Property {
         }
         CACHE.with_borrow(|cache| cache.get(class).cloned()).unwrap_or_else(|| {
             let list = ClassDb::singleton().class_get_property_list(class);
-            let properties: Rc<[Self]> = Self::list(&list).into();
+            let properties: Rc<[Self]> = Self::list(&list, None).into();
             CACHE.with_borrow_mut(|cache| cache.insert(class.to_owned(), properties.clone()));
             properties
         })
@@ -152,8 +162,30 @@ impl Property {
         self.has(Usage::CHECKABLE) || self.name.starts_with("shader_parameter/")
     }
 
+    /// Whether `value` is what a new object has, so that saving would not write it.
+    pub fn is_default(&self, object: &Gd<Object>, value: &Variant) -> bool {
+        // The editor's stand-in for a script does not mark the script's variables as such.
+        let scripted = object.get_script().map(|it| it.get_property_default_value(&self.name));
+        let default = scripted.filter(|default| !default.is_nil()).unwrap_or_else(|| {
+            let class = StringName::from(&object.get_class());
+            ClassDb::singleton().class_get_property_default_value(&class, &self.name)
+        });
+        *value == default || (value.get_type() == VariantType::OBJECT && !value.booleanize())
+    }
+
+    fn hint(&self) -> PropertyHint {
+        PropertyHint::try_from_ord(self.hint).unwrap_or(PropertyHint::NONE)
+    }
+
+    /// The type that a value for it is decoded by.
     pub fn declared(&self) -> Type {
-        let hint = PropertyHint::try_from_ord(self.hint).unwrap_or(PropertyHint::NONE);
+        let layers = layer_names(self.hint()).filter(|_| self.kind == VariantType::INT);
+        layers.map_or_else(|| self.described(), Type::Layers)
+    }
+
+    /// As [`Self::declared`] without the names of layers, which take 32 look-ups.
+    pub fn described(&self) -> Type {
+        let hint = self.hint();
         let hinted = || self.hint_string.split(';').map(|element| element_type(element, hint));
         let has_hint = !self.hint_string.is_empty();
         match (self.kind, hint) {
@@ -163,7 +195,7 @@ impl Property {
             (VariantType::INT, PropertyHint::FLAGS) if has_hint => {
                 Type::Flags(Member::from_hint(&self.hint_string, true))
             }
-            (VariantType::INT, _) => layer_names(hint).map_or(Type::Int, Type::Layers),
+            (VariantType::INT, _) => Type::Int,
             (VariantType::STRING | VariantType::STRING_NAME, PropertyHint::ENUM) if has_hint => {
                 Type::Choice(self.hint_string.split(',').map(String::from).collect())
             }

@@ -1,6 +1,5 @@
 //! Variants out.
 
-use godot::classes::ClassDb;
 use godot::global::type_convert;
 use godot::prelude::*;
 use godot_mcp_protocol::limits::VALUE_DEPTH;
@@ -184,16 +183,10 @@ impl Reader<'_> {
 
     /// What saving the object would write.
     fn changed_properties(&mut self, object: &Gd<Object>, depth: usize) -> Option<Fields> {
-        let (database, class) = (ClassDb::singleton(), StringName::from(&object.get_class()));
         let mut properties = Fields::new();
         for property in Property::all(object).into_iter().filter(Property::is_stored) {
             let value = object.get(&property.name);
-            let default = match object.get_script().filter(|_| property.is_from_script()) {
-                Some(script) => script.get_property_default_value(&property.name),
-                None => database.class_get_property_default_value(&class, &property.name),
-            };
-            let is_unset = value.get_type() == VariantType::OBJECT && !value.booleanize();
-            if value != default && !is_unset {
+            if !property.is_default(object, &value) {
                 properties.insert(property.name, encode(&self.read(&value, depth + 1)?));
             }
         }

@@ -98,6 +98,8 @@ tools! {
         pub names: Vec<String>,
         #[serde(default)]
         pub include_categories: bool,
+        #[serde(default)]
+        pub changed_only: bool,
     }
 
     /// Set one property, or several. Values convert to the declared type: {"x":1,"y":2}, [1,2],
