@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use godot_mcp_project::disk;
 use godot_mcp_project::text::TextFile;
-use godot_mcp_protocol::Json;
+use godot_mcp_protocol::{Json, json};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
@@ -36,14 +36,7 @@ impl Document {
         let tree = if path.extension().is_some_and(|extension| extension == "toml") {
             Tree::Toml(file.text().parse()?)
         } else {
-            // No client takes these, so an entry added to such a file would never be seen.
-            let options = ParseOptions {
-                allow_missing_commas: false,
-                allow_loose_object_property_names: false,
-                allow_single_quoted_strings: false,
-                ..ParseOptions::default()
-            };
-            Tree::Json(CstRootNode::parse(file.body(), &options)?)
+            Tree::Json(parse_json(file.body())?)
         };
         Ok(Self { file, tree })
     }
@@ -65,15 +58,29 @@ impl Document {
         match &mut self.tree {
             Tree::Json(root) => {
                 let mut object = root.object_value_or_create().context(misshapen("Its content"))?;
-                for name in tables {
-                    let empty = || object.append(name, CstInputValue::Object(Vec::new()));
-                    let property = last(&object, name).unwrap_or_else(empty);
-                    object = property.object_value().context(misshapen(name))?;
-                }
-                match (last(&object, key), value.map(to_cst)) {
-                    (Some(property), Some(value)) => property.set_value(value),
-                    (None, Some(value)) => drop(object.append(key, value)),
-                    (property, None) => property.into_iter().for_each(CstObjectProp::remove),
+                let (mut keys, mut is_inline) = (tables.iter().chain([&key]).peekable(), false);
+                while let Some(name) = keys.next() {
+                    if !object.properties().is_empty() {
+                        is_inline = !object.to_string().contains('\n');
+                    }
+                    match (last(&object, name), keys.peek(), value) {
+                        (Some(table), Some(_), _) => {
+                            object = table.object_value().context(misshapen(name))?;
+                        }
+                        (Some(property), None, Some(value)) => property.set_value(to_cst(value)),
+                        (Some(property), None, None) => property.remove(),
+                        (None, ..) => {
+                            let nest = |inner, name: &&str| json!({*name: inner});
+                            let inner = Vec::from_iter(keys).into_iter().rfold(json!(value), nest);
+                            if is_inline {
+                                append_inline(object, name, &inner);
+                                *root = parse_json(&root.to_string())?;
+                            } else {
+                                object.append(name, to_cst(&inner));
+                            }
+                            break;
+                        }
+                    }
                 }
             }
             Tree::Toml(root) => {
@@ -111,6 +118,30 @@ impl Document {
     }
 }
 
+fn parse_json(text: &str) -> Result<CstRootNode> {
+    // No client takes these, so an entry added to such a file would never be seen.
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    Ok(CstRootNode::parse(text, &options)?)
+}
+
+/// The parser's own `append` would give each property a line. It writes a number's text as it is,
+/// so this passes for one, and the tree must be parsed again.
+fn append_inline(object: CstObject, key: &str, value: &Json) {
+    let field = format!("{}: {value}", json!(key));
+    match object.properties().pop().and_then(|last| last.value().zip(Some(last))) {
+        Some((old, last)) => last.set_value(CstInputValue::Number(format!("{old}, {field}"))),
+        None => {
+            let text = object.to_string().replacen('{', &format!("{{{field}"), 1);
+            object.replace_with(CstInputValue::Number(text));
+        }
+    }
+}
+
 /// Of two equal keys, the last counts.
 fn last(object: &CstObject, key: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|it| it.decoded_name().is_some_and(|name| name == key))
@@ -120,6 +151,9 @@ fn to_cst(value: &Json) -> CstInputValue {
     match value {
         Json::String(text) => CstInputValue::String(text.clone()),
         Json::Array(items) => CstInputValue::Array(items.iter().map(to_cst).collect()),
+        Json::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, it)| (key.clone(), to_cst(it))).collect(),
+        ),
         number => CstInputValue::Number(number.to_string()),
     }
 }

@@ -133,6 +133,24 @@ fn comments_a_bom_line_ends_and_other_servers_stay() {
 }
 
 #[test]
+fn json_on_one_line_stays_on_one() {
+    for old in [
+        r#"{"mcpServers": {"other": {"command": "npx"}}, "a": [1, 2]}"#,
+        r#"{"a":1,"mcpServers":{}}"#,
+        "{\n  \"mcpServers\": { \"other\": {} }\n}\n",
+    ] {
+        let user = User::new();
+        write(&user.project.join(".mcp.json"), old);
+        user.setup("claude-code", &[], 0);
+        let new = user.read(".mcp.json");
+        assert!(is_within(old, &new) && new.lines().count() == old.lines().count(), "{new}");
+        assert_eq!(user.entry(".mcp.json", "mcpServers")["env"]["GODOT_MCP_PROFILE"], "full");
+        user.setup("claude-code", &["--remove"], 0);
+        assert_eq!(user.read(".mcp.json"), old);
+    }
+}
+
+#[test]
 fn the_users_own_settings_in_the_entry_stay() {
     let user = User::new();
     let env = json!({"GODOT_MCP_READ_ONLY": "1", "GODOT_MCP_PROFILE": "core"});
