@@ -1,5 +1,8 @@
 //! `cargo xtask test`: every check and test, on a machine that may have nothing but Rust.
 
+#[cfg(test)]
+mod invariants;
+
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -12,7 +15,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     host::require_node()?;
     host::require_python()?;
     host::require_xvfb()?;
-    host::require(if cfg!(windows) { "python" } else { "python3" }, &["python3", "python3-venv"])?;
+
     let test = || {
         let mut command = cargo("test");
         command.envs(godot.environment());
