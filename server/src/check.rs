@@ -1,12 +1,12 @@
 //! `godot-mcp check`: `check_project` for a terminal or CI.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use godot_mcp_project::tools::ProjectTool;
 use godot_mcp_protocol::catalog::insight::CheckProject;
 
+use crate::cli::print;
 use crate::project;
 
 /// Tells a check that could not be made from one that found errors.
@@ -27,15 +27,15 @@ fn report(path: &Path, as_json: bool) -> anyhow::Result<bool> {
     let project = project::named(path);
     project::check_exists(&project)?;
     let reply = CheckProject { path: None, max_results: Some(0), offset: None }.run(&project)?;
-    let mut out = std::io::stdout().lock();
+
     if as_json {
-        writeln!(out, "{reply}")?;
+        print(&reply)?;
     } else {
         for problem in reply["problems"].as_array().into_iter().flatten() {
             let [file, severity, message] = ["file", "severity", "message"]
                 .map(|key| problem[key].as_str().unwrap_or_default());
             let file = file.trim_start_matches("res://");
-            writeln!(out, "{file}:{}: {severity}: {message}", problem["line"])?;
+            print(format_args!("{file}:{}: {severity}: {message}", problem["line"]))?;
         }
         let [count, errors] = ["count", "errors"].map(|key| reply[key].as_u64().unwrap_or(0));
         eprintln!("Errors: {errors}. Warnings: {}.", count - errors);

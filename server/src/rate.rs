@@ -1,9 +1,10 @@
 //! The optional limit on a client's calls per second.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use godot_mcp_project::lock;
 use godot_mcp_protocol::{Code, Error, Result};
 
 const VARIABLE: &str = "GODOT_MCP_RATE_LIMIT";
@@ -28,7 +29,7 @@ impl RateLimit {
 
     pub fn admit(&self) -> Result<()> {
         let Some(limit) = self.per_second else { return Ok(()) };
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = lock(&self.recent);
         while recent.pop_front_if(|time| time.elapsed() >= Duration::from_secs(1)).is_some() {}
         if recent.len() >= limit {
             return Err(Error::new(

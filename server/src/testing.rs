@@ -13,7 +13,7 @@ use godot_mcp_project::{Project, disk, gdscript};
 use godot_mcp_protocol::value::Literal;
 
 use crate::project::{self, ADDON_FOLDER};
-use crate::setup::addon;
+use crate::setup::{self, addon};
 
 /// Tells tests that could not be run from tests that failed.
 const NOT_RUN: u8 = 2;
@@ -113,15 +113,14 @@ fn account(suite: &SuiteResult) -> String {
 /// Empty if it is not set.
 fn setting(project: &Project, section: &str, key: &str) -> String {
     let index = project.index();
-    let value = index.settings(section).find(|(name, _)| *name == key);
-    let value = value.and_then(|(_, text)| Literal::parse(text)).map(Literal::into_json);
+    let value = index.setting(section, key).and_then(Literal::parse).map(Literal::into_json);
     value.map_or_else(String::new, |json| json.as_str().map_or(json.to_string(), Into::into))
 }
 
 /// Gives the script that boots it.
 fn install_agent(project: &Project) -> Result<String> {
     let folder = project.resolve(AGENT_FOLDER)?;
-    for (path, mut bytes) in addon::files(&project::canonical(&std::env::current_exe()?))? {
+    for (path, mut bytes) in addon::files(&setup::server()?)? {
         if path.extension().is_some_and(|extension| extension == "gd") {
             bytes = String::from_utf8(bytes)?.replace(ADDON_FOLDER, AGENT_FOLDER).into();
         }
@@ -141,6 +140,6 @@ fn install_agent(project: &Project) -> Result<String> {
 }
 
 fn write(file: &Path, bytes: &[u8]) -> Result<()> {
-    let written = disk::make_parents(file).and_then(|_| disk::write(file, bytes));
-    written.with_context(|| format!("Could not write {}", file.display()))
+    disk::write_with_folders(file, bytes)
+        .with_context(|| format!("Could not write {}", file.display()))
 }

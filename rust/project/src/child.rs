@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
+
+use crate::lock;
 
 /// How often to look whether a child has ended.
 pub const POLL: Duration = Duration::from_millis(10);
@@ -17,10 +19,6 @@ pub struct Child {
     unread: Arc<Mutex<Tail<KEPT_BYTES>>>,
     /// Disconnects when the output ends.
     reader: Receiver<()>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Child {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use godot_mcp_protocol::value::Literal;
 use godot_mcp_protocol::{Code, Error, Result};
 
+use crate::document::escape;
 use crate::text::{TextFile, line_count};
 
 #[derive(Debug)]
@@ -125,7 +126,7 @@ pub(crate) fn quoted_key(key: &str) -> String {
     if key.chars().all(|c| c.is_ascii_graphic() && !"=\";[]".contains(c)) {
         return key.to_owned();
     }
-    format!("\"{}\"", key.replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", escape(key))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::NamedTempFile;
+use walkdir::{DirEntry, WalkDir};
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -21,9 +22,28 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 /// Replaces or creates a file in one step, keeping its permissions and any link to it.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_dated(path, bytes, None)
+}
+
+/// As [`write`], and makes the folders that the file needs.
+pub fn write_with_folders(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    make_parents(path).and_then(|_| write(path, bytes))
+}
+
+/// As [`write`], and the file's time changes by a second at least: back, or else forward.
+pub fn write_in_another_second(path: &Path, bytes: &[u8], goes_back: bool) -> io::Result<()> {
+    const SECOND: Duration = Duration::from_secs(1);
+    let old = fs::metadata(path)?.modified()?;
+    let time = if goes_back { old - SECOND } else { SystemTime::now().max(old + SECOND) };
+    write_dated(path, bytes, Some(time))
+}
+
+fn write_dated(path: &Path, bytes: &[u8], time: Option<SystemTime>) -> io::Result<()> {
     check_writable(path)?;
     let path = followed(path);
-    draft(&path, bytes)?.persist(&path)?;
+    let new = draft(&path, bytes)?;
+    time.map(|time| new.as_file().set_modified(time)).transpose()?;
+    new.persist(&path)?;
     Ok(())
 }
 
@@ -65,21 +85,6 @@ pub fn guard_against_no_room<T>(path: &Path, save: impl FnOnce() -> T) -> io::Re
     Ok(saved)
 }
 
-/// As [`write`], and the file's time changes by a second at least: back, or else forward.
-pub fn write_in_another_second(path: &Path, bytes: &[u8], goes_back: bool) -> io::Result<()> {
-    const SECOND: Duration = Duration::from_secs(1);
-    check_writable(path)?;
-    let (old, path) = (fs::metadata(path)?.modified()?, followed(path));
-    let new = draft(&path, bytes)?;
-    new.as_file().set_modified(if goes_back {
-        old - SECOND
-    } else {
-        SystemTime::now().max(old + SECOND)
-    })?;
-    new.persist(&path)?;
-    Ok(())
-}
-
 /// Works on many files at once, on more threads than cores, since they mostly wait for the disk.
 pub fn each<T: Sync, R: Send>(files: &[T], work: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
     const THREADS: usize = 12;
@@ -99,9 +104,9 @@ pub fn is_taken(path: &Path, own: &Path) -> bool {
 
 /// `folder` and all folders inside it, innermost first. Links are not followed.
 pub fn folders(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    inner.flat_map(|entry| folders(&entry.path())).chain([folder.to_owned()]).collect()
+    let entries = WalkDir::new(folder).contents_first(true).into_iter().flatten();
+    let folders = entries.filter(|entry| entry.depth() == 0 || entry.file_type().is_dir());
+    folders.map(DirEntry::into_path).collect()
 }
 
 /// A rename would replace a read-only file, which its owner has asked to be left alone.

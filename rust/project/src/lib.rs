@@ -11,6 +11,7 @@ pub mod gdscript;
 pub mod godot;
 pub mod guidance;
 pub mod index;
+mod lock;
 mod paths;
 pub mod refactor;
 pub mod scaffold;
@@ -23,4 +24,5 @@ pub mod tools;
 mod walk;
 pub mod watch;
 
+pub use lock::lock;
 pub use paths::{Project, ResPath};

@@ -184,6 +184,11 @@ impl ResPath {
         &self.res["res://".len()..]
     }
 
+    /// What the paths inside this folder begin with.
+    pub fn prefix(&self) -> String {
+        if self.relative().is_empty() { self.res.clone() } else { format!("{self}/") }
+    }
+
     pub fn absolute(&self) -> &Path {
         &self.absolute
     }

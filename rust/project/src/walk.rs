@@ -20,8 +20,7 @@ pub(crate) fn walk<T: Send>(
     folder: &ResPath,
     keep: impl Fn(String, &DirEntry) -> Option<T> + Sync,
 ) -> Vec<T> {
-    let slash = if folder.relative().is_empty() { "" } else { "/" };
-    descend(entries(folder.absolute()), &format!("{folder}{slash}"), &keep)
+    descend(entries(folder.absolute()), &folder.prefix(), &keep)
 }
 
 /// Folders' names end in a slash, so that sorting each folder sorts the whole paths.

@@ -51,9 +51,7 @@ async fn examine(session: &Session) -> Vec<(&'static str, Finding)> {
     let project = session.link().project();
     let project = project.unwrap_or_else(|| project::named(Path::new(".")));
     let godot = match engine::find(&project).await {
-        Ok((godot, version)) => {
-            (Verdict::Ok, format!("{version} at {}", godot.executable.display()))
-        }
+        Ok((godot, version)) => (Verdict::Ok, format!("{version} at {}", godot.display())),
         Err(error) if is_connected => {
             (Verdict::Warn, format!("{error} Only launch_editor, check and test need that."))
         }

@@ -1,8 +1,9 @@
 //! Keeps every default reply short, and holds what was cut for `read_more`.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use godot_mcp_project::lock;
 use godot_mcp_protocol::catalog::Tool;
 use godot_mcp_protocol::catalog::guidance::ReadMore;
 use godot_mcp_protocol::limits::{DEFAULT_REPLY_BYTES, KEPT_REPLIES, REPLY_BYTES};
@@ -23,12 +24,8 @@ const CUT: &str = "cut";
 pub struct Rests(Mutex<VecDeque<(u64, Json)>>);
 
 impl Rests {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<(u64, Json)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn keep(&self, rest: Json) -> u64 {
-        let mut kept = self.lock();
+        let mut kept = lock(&self.0);
         let cursor = kept.back().map_or(1, |(last, _)| last + 1);
         if kept.len() == KEPT_REPLIES {
             kept.pop_front();
@@ -61,7 +58,7 @@ pub fn shorten(session: &Session, output: Output) -> Output {
 
 impl ServerTool for ReadMore {
     async fn run(self, session: &Session) -> Result<Output> {
-        let kept = session.rests.lock();
+        let kept = lock(&session.rests.0);
         let (_, rest) =
             kept.iter().find(|(cursor, _)| *cursor == self.cursor).ok_or_else(|| {
                 Error::new(Code::NotFound, format!("No cut reply has the cursor {}.", self.cursor))

@@ -1,7 +1,6 @@
 //! Finds Godot, and makes sure that it can open a project without harm.
 
-use std::process::Stdio;
-use std::time::Duration;
+use std::path::PathBuf;
 
 use godot_mcp_project::Project;
 use godot_mcp_project::config::Config;
@@ -12,27 +11,21 @@ use godot_mcp_protocol::{Code, Error, Result};
 
 use crate::project;
 
-const ANSWER_TIME: Duration = Duration::from_secs(30);
-
-/// Gives Godot and its version in full.
-pub async fn find(project: &Project) -> Result<(Godot, String)> {
-    let godot = Godot::find(project).map_err(|_| {
+/// Gives Godot's executable and its version in full.
+pub async fn find(project: &Project) -> Result<(PathBuf, String)> {
+    const CURE: &str = "Set GODOT to the executable of Godot 4.5 or later.";
+    // The child ends with this call.
+    let (asker, _wanted) = project.cancellable();
+    let godot = Godot::find(&asker).map_err(|_| {
         Error::new(Code::NotFound, "GODOT is not set, and no godot or godot4 is on PATH.")
-            .hint("Set GODOT to the executable of Godot 4.5 or later.")
+            .hint(CURE)
     })?;
-    let unfit = |fault: String| {
-        Error::new(Code::Unsupported, format!("{} {fault}.", godot.executable.display()))
-    };
-    let wrong = |fault| unfit(fault).hint("Set GODOT to the executable of Godot 4.5 or later.");
-
-    let mut command = godot.command(&std::env::temp_dir());
-    let asking = move || command.arg("--version").stdin(Stdio::null()).output();
-    let printed = match tokio::time::timeout(ANSWER_TIME, tokio::task::spawn_blocking(asking)).await
-    {
-        Ok(Ok(Ok(output))) => String::from_utf8_lossy(&output.stdout).into_owned(),
-        Ok(Ok(Err(cause))) => return Err(wrong(format!("could not be started: {cause}"))),
-        _ => String::new(),
-    };
+    let asking = tokio::task::spawn_blocking(move || Ok((godot.version()?, godot.executable)));
+    let answer = asking.await.map_err(|panic| Error::new(Code::Internal, panic.to_string()))?;
+    let (printed, executable) = answer.map_err(|error: Error| error.hint(CURE))?;
+    let unfit =
+        |fault: String| Error::new(Code::Unsupported, format!("{} {fault}.", executable.display()));
+    let wrong = |fault| unfit(fault).hint(CURE);
     let found = printed.lines().find_map(|line| Some((line.trim().to_owned(), version(line)?)));
     let (text, running) = found.ok_or_else(|| wrong("gave no Godot version".into()))?;
     if GetStatus::spec().check_version(running).is_err() {
@@ -45,7 +38,7 @@ pub async fn find(project: &Project) -> Result<(Godot, String)> {
         ))
         .hint(format!("Set GODOT to Godot {major}.{minor} or later.")));
     }
-    Ok((godot, text))
+    Ok((executable, text))
 }
 
 fn version(text: &str) -> Option<GodotVersion> {

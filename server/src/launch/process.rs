@@ -3,10 +3,9 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::net::TcpListener;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use godot_mcp_project::godot::Godot;
 use godot_mcp_project::{Project, disk};
 use godot_mcp_protocol::discovery::{self, Instance};
 use godot_mcp_protocol::{Code, Error, Json, Result};
@@ -62,8 +61,8 @@ impl Launcher {
         self.pid.is_some()
     }
 
-    pub fn spawn(&mut self, godot: &Godot, project: &Project, headless: bool) -> io::Result<()> {
-        let mut command = Command::new(&godot.executable);
+    pub fn spawn(&mut self, godot: &Path, project: &Project, headless: bool) -> io::Result<()> {
+        let mut command = Command::new(godot);
         command.current_dir(project.root()).arg("--editor").arg("--path").arg(project.root());
         command.env_remove("GODOT_MCP_PORT");
         if headless {

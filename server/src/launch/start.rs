@@ -47,7 +47,7 @@ pub async fn run(
         let headless = wanted.headless.unwrap_or_else(|| !has_display());
         launcher
             .spawn(&godot, project, headless)
-            .map_err(|cause| Error::io(format!("start {}", godot.executable.display()), cause))?;
+            .map_err(|cause| Error::io(format!("start {}", godot.display()), cause))?;
     }
 
     let mut status = await_status(&mut launcher, link, deadline).await?;

@@ -7,9 +7,9 @@ mod tokens;
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use godot_mcp_project::{Project, search};
+use godot_mcp_project::{Project, lock, search};
 use godot_mcp_protocol::{Error, Json, Object, Result, args, discovery};
 pub use install::install;
 use memory::Memory;
@@ -28,7 +28,7 @@ pub fn is_installed() -> bool {
 pub fn search(project: &Project, args: Object) -> Result<Json> {
     // A server stays with one project.
     static LOADED: Mutex<Option<(Model, Memory)>> = Mutex::new(None);
-    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut loaded = lock(&LOADED);
     let (model, memory) = match &mut *loaded {
         Some(loaded) => loaded,
         absent => {

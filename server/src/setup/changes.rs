@@ -66,7 +66,7 @@ impl Changes {
                 .push(format!("The files that were replaced or removed are kept in {backup}."));
         }
         for (path, bytes) in &self.writes {
-            disk::make_parents(path).and_then(|_| disk::write(path, bytes)).with_context(|| {
+            disk::write_with_folders(path, bytes).with_context(|| {
                 format!("{} (if Godot has it open, close Godot)", could_not("write", path))
             })?;
         }

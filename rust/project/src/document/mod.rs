@@ -195,7 +195,7 @@ impl<'a> Section<'a> {
         Span::new(self.header().start()..end)
     }
 
-    pub fn attributes(self) -> impl DoubleEndedIterator<Item = Field<'a>> {
+    fn attributes(self) -> impl DoubleEndedIterator<Item = Field<'a>> {
         self.fields(&self.block().attributes)
     }
 

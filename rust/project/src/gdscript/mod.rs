@@ -15,5 +15,6 @@ pub use script::{
     Call, Class, Expr, ExprId, ExprKind, Local, Member, MemberKind, Script, Typing, shorthand_path,
 };
 pub use source::{
-    boot_source, class_name, is_identifier, stub, with_head, without_tool_annotation,
+    boot_source, check_line_ends, class_name, is_identifier, stub, with_head,
+    without_tool_annotation,
 };

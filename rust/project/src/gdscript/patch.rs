@@ -4,8 +4,8 @@ use godot_mcp_protocol::catalog::script::ScriptEdit;
 use godot_mcp_protocol::limits::{PATCH_EDITS, TEXT_FILE_BYTES};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
-use super::mask;
 use super::outline::{Item, Outline, indentation};
+use super::{check_line_ends, mask};
 use crate::span::Span;
 use crate::text::{TextFile, line_count};
 
@@ -21,6 +21,7 @@ pub fn apply(mut file: TextFile, edits: &[ScriptEdit], is_gdscript: bool) -> Res
         let text = file.text();
         let (spans, new) = Source::new(&text, is_gdscript)
             .plan(edit)
+            .or_else(|error| check_line_ends(&text).and(Err(error)))
             .map_err(|error| error.within(format!("edits[{number}]")))?;
         if (text.len() + spans.len() * new.len()) as u64 > TEXT_FILE_BYTES {
             let message = format!("The script would outgrow {TEXT_FILE_BYTES} bytes.");
@@ -223,6 +224,15 @@ mod tests {
             patched("class A:\n  ## Doc.\n  @rpc\n  func f():\n    pass\n\nvar z", edit).unwrap(),
             "class A:\n  ## Doc.\n  @rpc\n  func f():\n    if a:\n\n      b()\n\nvar z"
         );
+    }
+
+    #[test]
+    fn bare_carriage_returns_are_named_and_can_be_mended() {
+        let source = "# A.\rfunc f():\r\tpass\r";
+        let error = patched(source, json!({"function": "f", "new_text": ""})).unwrap_err();
+        assert!(error.message.contains("bare CR"), "{error}");
+        let cure = json!({"old_text": "\r", "new_text": "\n", "replace_all": true});
+        assert_eq!(patched(source, cure).unwrap(), source.replace('\r', "\n"));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use godot_mcp_protocol::{Error, Result, json};
+use godot_mcp_protocol::{Code, Error, Result, json};
 use regex::Regex;
 
 use super::mask::mask;
@@ -46,6 +46,19 @@ pub fn with_head(source: &str, base: Option<&str>, name: Option<&str>) -> Result
     }
     let at = ANNOTATIONS.find(&masked).map_or(0, |annotations| annotations.end());
     Ok([&source[..at], &head, &source[at..]].concat())
+}
+
+/// To the engine such a script is one line, which after a leading comment even compiles.
+pub fn check_line_ends(source: &str) -> Result<()> {
+    let lines = source.trim_end();
+    if lines.contains('\n') || !lines.contains('\r') {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::InvalidValue,
+        "Its lines end in a bare CR, which Godot takes for no line end.",
+    )
+    .hint(r#"Call patch_script with old_text "\r", new_text "\n" and replace_all."#))
 }
 
 pub fn is_identifier(name: &str) -> bool {

@@ -29,7 +29,7 @@ struct Target {
 fn targets(index: &Index) -> BTreeMap<String, Target> {
     let in_file = |id| {
         let file = &index[id];
-        let sections = file.document.iter().flat_map(|document| document.sections());
+        let sections = file.sections();
         let built_in = sections.filter_map(move |section| {
             let key = match &*section.string("type")? {
                 "GDScript" => "script/source",

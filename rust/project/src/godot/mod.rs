@@ -3,7 +3,7 @@
 mod compile;
 pub mod reference;
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -26,10 +26,9 @@ impl Godot {
         let chosen =
             chosen.map(|it| std::path::absolute(&it).ok().filter(|it| it.is_file()).unwrap_or(it));
         let on_path = || {
-            let names = ["godot", "godot4"].map(|name| format!("{name}{EXE_SUFFIX}"));
-            env::split_paths(&env::var_os("PATH")?)
-                .flat_map(|folder| names.clone().map(|name| folder.join(name)))
-                .find(|file| file.is_absolute() && file.is_file())
+            let named = ["godot", "godot4"].into_iter().flat_map(which::which_all_global);
+            // A relative folder on PATH may be a project that somebody else wrote.
+            named.flatten().find(|file| file.is_absolute())
         };
         let executable = project.editor.executable.clone().or(chosen).or_else(on_path);
         executable.map(|executable| Self { executable, project: project.clone() }).ok_or_else(
@@ -47,13 +46,23 @@ impl Godot {
         command
     }
 
+    /// What `--version` prints.
+    pub fn version(&self) -> Result<String> {
+        let mut command = self.command(&env::temp_dir());
+        command.arg("--version");
+        self.run(command, "tell its version", Duration::from_secs(60))
+    }
+
     /// Runs `command` to its end, and gives the last of what it printed. `task` completes
-    /// "Could not ...".
+    /// "Godot did not ...".
     fn run(&self, command: Command, task: &str, limit: Duration) -> Result<String> {
         const KEPT: usize = 1_500;
         let mut child = Child::spawn(command).map_err(|cause| {
-            Error::io(format_args!("{task} with {}", self.executable.display()), cause)
-                .hint("GODOT, if set, must be the executable of Godot 4.5 or later.")
+            Error::new(
+                Code::Io,
+                format!("{} could not be started: {cause}.", self.executable.display()),
+            )
+            .hint("GODOT, if set, must be the executable of Godot 4.5 or later.")
         })?;
         let deadline = Instant::now() + limit;
         child.wait(|| {

@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use godot_mcp_protocol::{Json, Result};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Godot, scratch_folder};
-use crate::{Project, disk};
+use crate::{Project, disk, lock};
 
 /// Begins the names of cached files, with the version of their format.
 const CACHE_PREFIX: &str = "classes-1-";
@@ -50,7 +49,7 @@ impl Reference {
                 return newest_cached().and_then(|it| read(&it)).map(Arc::new).ok_or(error);
             }
         };
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&KNOWN);
         if let Some(reference) = known.get(&godot.executable) {
             return Ok(reference.clone());
         }
@@ -87,22 +86,18 @@ fn newest_cached() -> Option<PathBuf> {
 
 impl Godot {
     fn reference(&self) -> Result<Reference> {
-        let scratch = scratch_folder()?;
-        let engine = |option: &str| {
-            let mut command = self.command(scratch.path());
-            command.arg(option);
-            command
-        };
-        let printed = self.run(engine("--version"), "tell its version", Duration::from_secs(60))?;
-        let version = printed.lines().last().unwrap_or_default().to_owned();
+        let version = self.version()?.lines().last().unwrap_or_default().to_owned();
         let name = version.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
         let cache = disk::cached(&format!("{CACHE_PREFIX}{name:.80}.json")).ok();
         if let Some(reference) = cache.as_deref().and_then(read) {
             return Ok(reference);
         }
+        let scratch = scratch_folder()?;
+        let mut command = self.command(scratch.path());
+        command.arg("--dump-extension-api-with-docs");
         let dump = scratch.path().join("extension_api.json");
         let task = "write its class reference";
-        let api: Json = self.answer(engine("--dump-extension-api-with-docs"), task, &dump)?;
+        let api: Json = self.answer(command, task, &dump)?;
         let globals = serde_json::json!({
             "name": GLOBALS,
             "description": "The functions and constants that every script can use.",

@@ -83,8 +83,7 @@ fn add(project: &Project, text: &str) -> Result<Json> {
     }
     let path = project.writable(&path_of(&format!("{id}{ENDING}")))?;
     let file = format!("{} {FORMAT} {}\n{text}\n", HEADER[0], HEADER[1]);
-    disk::make_parents(path.absolute())
-        .and_then(|_| disk::write(path.absolute(), file.as_bytes()))
+    disk::write_with_folders(path.absolute(), file.as_bytes())
         .map_err(|cause| Error::io(format!("write {path}"), cause))?;
     Ok(json!({"success": true, "id": id}))
 }

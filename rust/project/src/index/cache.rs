@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, SystemTime};
 
 use godot_mcp_protocol::Object;
@@ -15,7 +15,7 @@ use super::{File, Index, Kind};
 use crate::disk::Stamp;
 use crate::text::TextFile;
 use crate::walk::walk;
-use crate::{Project, ResPath};
+use crate::{Project, ResPath, lock};
 
 /// The coarsest clock of a common file system. A second write within it may keep the stamp.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
@@ -48,10 +48,6 @@ struct Cache {
 #[derive(Default)]
 struct Overlay(Option<(Arc<Index>, Texts, Arc<Index>)>);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Project {
     /// The project as it is now, unsaved scenes included. Slow the first time, so keep it off
     /// the editor's main thread.
@@ -67,11 +63,21 @@ impl Project {
         })
     }
 
-    /// The project as it is on disk, and as the editor has it. Their files have the same ids.
-    pub fn indexes(&self) -> (Arc<Index>, Arc<Index>) {
+    fn cache(&self) -> Arc<Mutex<Cache>> {
         static CACHES: LazyLock<Mutex<HashMap<PathBuf, Arc<Mutex<Cache>>>>> =
             LazyLock::new(Mutex::default);
-        let cache = lock(&CACHES).entry(self.root().to_owned()).or_default().clone();
+        lock(&CACHES).entry(self.root().to_owned()).or_default().clone()
+    }
+
+    /// The files alone, for a tool that is not `indexed()`. It keeps what an editor has laid over
+    /// them for the next that is.
+    pub fn on_disk(&self) -> Arc<Index> {
+        lock(&self.cache()).refresh(self)
+    }
+
+    /// The project as it is on disk, and as the editor has it. Their files have the same ids.
+    pub fn indexes(&self) -> (Arc<Index>, Arc<Index>) {
+        let cache = self.cache();
         let mut cache = lock(&cache);
         let on_disk = cache.refresh(self);
         let saved = cache.with_binaries.over(on_disk, &self.editor.binaries);

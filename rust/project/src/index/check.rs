@@ -31,7 +31,7 @@ pub fn problems(index: &Index, has_member: HasMember) -> Vec<Problem> {
         let lookups = if file.script.is_some() { index.path_sites(id) } else { Vec::new() };
         let lookups = lookups.iter().filter(|site| site.kind == SiteKind::Lookup);
         let lookups: HashSet<Span> = lookups.map(|site| site.span).collect();
-        let texts = file.script.iter().flat_map(|script| script.texts());
+        let texts = file.strings();
         let others = texts.filter(move |span| !lookups.contains(span)).map(|span| file.slice(span));
         let root = index.places(id).next().map(|root| &*index.node(root).name);
         let calls =
@@ -104,13 +104,12 @@ impl Check<'_> {
         for (span, function) in index.named_in(id, Named::Action) {
             let action = file.slice(span);
             let is_own = index.lookup(id.into(), function).is_some();
-            let is_known =
-                action.starts_with("ui_") || index.settings("input").any(|(key, _)| key == action);
+            let is_known = action.starts_with("ui_") || index.setting("input", action).is_some();
             if !(is_known || is_own || self.adds_actions || function == "has_action") {
                 error(span, format!("The input action '{action}' does not exist."));
             }
         }
-        for connection in file.document.iter().flat_map(|document| document.tagged("connection")) {
+        for connection in file.tagged("connection") {
             for (what, end) in [("signal", "from"), ("method", "to")] {
                 let message = self.absent(id, connection, what, end);
                 message.into_iter().for_each(|message| error(connection.header(), message));

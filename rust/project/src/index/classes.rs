@@ -4,7 +4,9 @@ use godot_mcp_protocol::{Code, Error, Result};
 
 use super::{FileId, Index, Place, engine};
 use crate::document::unescape;
+use crate::gdscript::outline::Outline;
 use crate::gdscript::{ExprId, ExprKind, Member, MemberKind, Script};
+use crate::text::TextFile;
 
 /// Ends the search in classes that extend each other.
 const GENERATIONS: usize = 64;
@@ -36,6 +38,26 @@ impl Index {
 
     pub fn class_names(&self) -> impl Iterator<Item = (&str, FileId)> {
         self.classes.iter().map(|(name, id)| (name.as_str(), *id))
+    }
+
+    pub fn outline(&self, script: FileId) -> Outline {
+        Outline::of(&TextFile::new(&*self[script].text).text())
+    }
+
+    /// Its `class_name`, or else its path.
+    pub fn script_name(&self, script: FileId) -> &str {
+        self[script].class_name().unwrap_or(&self[script].path)
+    }
+
+    /// A script and those that it extends, up to any inner class.
+    pub fn script_lineage(&self, script: FileId) -> impl Iterator<Item = FileId> {
+        self.lineage(script.into()).take_while(|it| it.class == 0).map(|it| it.file)
+    }
+
+    /// What the script extends: a class, or the path of a script that has no name.
+    pub fn base_name(&self, script: FileId, outline: &Outline) -> String {
+        let base = self.script_lineage(script).nth(1).map(|base| self.script_name(base));
+        base.or(outline.extends.as_deref()).unwrap_or("RefCounted").to_owned()
     }
 
     pub(super) fn script(&self, file: FileId) -> &Script {

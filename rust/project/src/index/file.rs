@@ -6,8 +6,8 @@ use godot_mcp_protocol::{Error, Json, json};
 
 use super::links::{self, Link};
 use crate::config::Config;
-use crate::document::Document;
-use crate::gdscript::Script;
+use crate::document::{Document, Section, escape};
+use crate::gdscript::{Script, check_line_ends};
 use crate::span::Span;
 
 /// What a file is, going by its name.
@@ -89,7 +89,10 @@ impl File {
             file.kind = Kind::Scene;
         }
         match file.kind {
-            Kind::Script => file.script = Some(Script::parse(text)),
+            Kind::Script => {
+                file.script = Some(Script::parse(text));
+                file.error = check_line_ends(text).err();
+            }
             Kind::Scene | Kind::Resource => match Document::parse(file.text.clone()) {
                 Ok(document) => {
                     let uid = document.section(0).attribute("uid").and_then(|uid| uid.quoted());
@@ -109,6 +112,35 @@ impl File {
     /// Whether the text is the file's own, rather than the engine's account of a binary file.
     pub fn is_editable(&self) -> bool {
         Kind::of(&self.path).is_text()
+    }
+
+    /// Whether it belongs to a plugin rather than to the game.
+    pub fn is_in_addons(&self) -> bool {
+        self.path.starts_with(super::ADDONS)
+    }
+
+    pub fn class_name(&self) -> Option<&str> {
+        Some(self.slice(self.script.as_ref()?.classes[0].name?))
+    }
+
+    /// None, unless it is a scene or resource that parses.
+    pub fn sections(&self) -> impl Iterator<Item = Section<'_>> {
+        self.document.iter().flat_map(Document::sections)
+    }
+
+    pub fn tagged<'a>(&'a self, tag: &'a str) -> impl Iterator<Item = Section<'a>> {
+        self.document.iter().flat_map(move |document| document.tagged(tag))
+    }
+
+    /// The insides of a script's strings.
+    pub fn strings(&self) -> impl Iterator<Item = Span> {
+        self.script.iter().flat_map(Script::texts)
+    }
+
+    /// `text` as it must be written at `span`, which is the inside of a string.
+    pub fn escaped_for(&self, span: Span, text: &str) -> String {
+        let is_single_quoted = self.text[..span.start()].ends_with('\'');
+        if is_single_quoted { escape(text).replace('\'', "\\'") } else { escape(text) }
     }
 
     pub fn slice(&self, span: Span) -> &str {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use percent_encoding::percent_decode_str;
 use regex::Regex;
 
 use super::{File, FileId, Index, Kind, RES};
+use crate::address;
 use crate::document::{Document, unescape};
 use crate::gdscript::Script;
 use crate::span::Span;
@@ -157,7 +157,7 @@ impl Index {
     pub fn written(&self, from: FileId, link: &Link) -> Cow<'_, str> {
         let written = self[from].slice(link.span);
         if self[from].path.ends_with(".gltf") {
-            return percent_decode_str(written).decode_utf8_lossy();
+            return address::unescaped(written).into();
         }
         unescape(written)
     }

@@ -6,6 +6,7 @@ mod classes;
 pub mod engine;
 mod file;
 mod links;
+mod mentions;
 mod names;
 mod node_paths;
 mod node_uses;
@@ -25,6 +26,7 @@ pub use file::{File, Kind, extension};
 use godot_mcp_protocol::value::Literal;
 use godot_mcp_protocol::{Code, Error, Json, Result};
 pub use links::{Link, folder_of, joined};
+pub use mentions::Sought;
 pub use names::Named;
 pub use node_paths::{PathSite, Route, SiteKind};
 use rayon::prelude::*;
@@ -35,6 +37,7 @@ use crate::Project;
 use crate::config::Config;
 
 pub const RES: &str = "res://";
+pub const ADDONS: &str = "res://addons/";
 pub const SETTINGS: &str = "res://project.godot";
 
 /// A file of one [`Index`]. Ids are in the order of the files' paths.
@@ -77,9 +80,7 @@ impl Index {
             let owner = if file.kind == Kind::Sidecar { owner()? } else { id };
             Some((file.slice(file.uid?).to_owned(), owner))
         };
-        let class = |(file, id): (&Arc<File>, FileId)| {
-            Some((file.slice(file.script.as_ref()?.classes[0].name?).to_owned(), id))
-        };
+        let class = |(file, id): (&Arc<File>, FileId)| Some((file.class_name()?.to_owned(), id));
         let config =
             paths.get(SETTINGS).and_then(|id| Config::parse(&files[id.number()].text).ok());
         let entries = config.iter().flat_map(Config::entries);
@@ -138,7 +139,7 @@ impl Index {
     /// The file that a caller means, or all of those in a folder.
     pub fn find_all(&self, typed: &str) -> Result<Vec<FileId>> {
         match self.project.folder(Some(typed)) {
-            Ok(folder) => Ok(self.under(&format!("{folder}/")).collect()),
+            Ok(folder) => Ok(self.under(&folder.prefix()).collect()),
             Err(_) => Ok(vec![self.find(typed)?]),
         }
     }
@@ -175,9 +176,13 @@ impl Index {
         })
     }
 
+    /// One setting, as engine text.
+    pub fn setting<'a>(&'a self, section: &'a str, key: &str) -> Option<&'a str> {
+        self.settings(section).find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
     fn setting_file(&self, section: &str, key: &str) -> Option<FileId> {
-        let (_, value) = self.settings(section).find(|(name, _)| *name == key)?;
-        let path = Literal::parse(value)?.into_json();
+        let path = Literal::parse(self.setting(section, key)?)?.into_json();
         self.follow(self.id(SETTINGS)?, path.as_str()?.trim_start_matches('*'))
     }
 

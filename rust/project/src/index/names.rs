@@ -79,13 +79,13 @@ impl Index {
                 }
             };
             let passed = self.named_in(id, what);
-            for span in file.script.iter().flat_map(|script| script.texts()) {
+            for span in file.strings() {
                 match passed.iter().any(|(argument, _)| *argument == span) {
                     true => add(span, "use", Proof::Proved),
                     false => add(span, "string", Proof::Mention),
                 }
             }
-            for section in file.document.iter().flat_map(|document| document.sections()) {
+            for section in file.sections() {
                 let (field, kind) = match what {
                     Named::Group => (section.attribute("groups"), "member"),
                     Named::Action => (section.property("action"), "stored value"),
@@ -94,7 +94,7 @@ impl Index {
                 strings.for_each(|quoted| add(quoted.span, kind, Proof::Proved));
             }
             let section = if what == Named::Group { "global_group" } else { "input" };
-            if file.path == SETTINGS && self.settings(section).any(|(key, _)| key == name) {
+            if file.path == SETTINGS && self.setting(section, name).is_some() {
                 let start = file.text.find(&format!("[{section}]")).unwrap_or_default();
                 let is_key = |span: &Span| {
                     span.start() > start

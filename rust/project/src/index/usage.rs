@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{FileId, Index, Kind, Proof, SETTINGS, Symbol, Use};
+use super::{FileId, Index, Kind, Proof, SETTINGS, Use};
 use crate::credits;
 use crate::gdscript::ExprKind;
 
@@ -56,17 +56,29 @@ impl Index {
                     Some(target) => is_target(target).then_some(("path", Proof::Proved))?,
                     None => {
                         let start = self.fixed_start(file, link)?;
-                        let may_be = targets.iter().any(|id| self[*id].path.starts_with(start));
+                        let first = targets.partition_point(|id| *self[*id].path < *start);
+                        let may_be = self[*targets.get(first)?].path.starts_with(start);
                         may_be.then_some(("path built in code", Proof::Mention))?
                     }
                 };
                 Some(Use { file, span: link.span, kind, proof })
             })
         });
-        for (_, class) in self.class_names().filter(|(_, class)| is_target(*class)) {
-            let uses = self.uses(Symbol::Class(class)).into_iter();
-            found.extend(uses.filter(|found| found.kind == "use" && !is_target(found.file)));
-        }
+        found.extend(self.gather(|file| {
+            let script = self[file].script.as_ref().filter(|_| !is_target(file));
+            let exprs = script.into_iter().flat_map(|script| script.ids().zip(&script.exprs));
+            let classes = exprs.filter(move |(id, expr)| {
+                expr.kind == ExprKind::Name
+                    && self.class_named(self[file].slice(expr.span)).is_some_and(is_target)
+                    && self.in_scope(file, *id).is_none()
+            });
+            classes.map(move |(_, expr)| Use {
+                file,
+                span: expr.span,
+                kind: "use",
+                proof: Proof::Proved,
+            })
+        }));
         found.sort_by_key(|found| (found.file, found.span));
         found
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Plan;
-use crate::document::{Document, escape};
+use crate::document::escape;
 use crate::gdscript::is_identifier;
 use crate::index::{FileId, Index, PathSite, Place, SiteKind, Tree};
 use crate::span::{Span, whole_words};
@@ -21,10 +21,7 @@ impl After<'_> {
         let spell = |path: String| match site.kind {
             _ if path == old => written.to_owned(),
             SiteKind::Shorthand => shorthand(&path, written.ends_with(['"', '\''])),
-            _ if self.index[site.file].text[..site.span.start()].ends_with('\'') => {
-                escape(&path).replace('\'', "\\'")
-            }
-            _ => escape(&path),
+            _ => self.index[site.file].escaped_for(site.span, &path),
         };
         let paths = site.starts.iter().filter_map(|start| self.path(*start, &old));
         let texts = paths.map(spell).collect();
@@ -117,13 +114,13 @@ impl After<'_> {
             classes.map(|class| class.file).chain(self.trees.keys().copied()).collect();
         for id in files {
             let file = &index[id];
-            let strings = file.script.iter().flat_map(|script| script.texts());
+            let strings = file.strings();
             for span in strings.filter(|span| {
                 !sites.contains_key(&(id, *span)) && mentions(file.slice(*span), names)
             }) {
                 plan.doubt(id, span, "string");
             }
-            let sections = file.document.iter().flat_map(Document::sections);
+            let sections = file.sections();
             let built_in =
                 sections.filter_map(|section| Some(section.property("script/source")?.value_span));
             let is_unread = file.path.ends_with(".cs")

@@ -160,7 +160,7 @@ impl Move {
 fn without_class_name(file: &File, text: &str) -> Option<String> {
     static STATEMENT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\bclass_name\s+\w+[ \t;]*").unwrap());
-    file.script.as_ref()?.classes[0].name?;
+    file.class_name()?;
     let mut range = STATEMENT.find(&mask(text))?.range();
     if text[..range.start].ends_with('\n') || range.start == 0 {
         range.end += ["\r\n", "\n"]

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use outcome::{Outcome, Rewrite};
 
-use crate::document::{Section, escape};
+use crate::document::Section;
 use crate::index::{FileId, Index, Proof, Use};
 use crate::span::{Span, splice};
 
@@ -41,11 +41,7 @@ impl Plan {
 
     /// Replaces the inside of a string.
     fn requote(&mut self, index: &Index, file: FileId, span: Span, text: &str) {
-        let mut text = escape(text);
-        if index[file].text[..span.start()].ends_with('\'') {
-            text = text.replace('\'', "\\'");
-        }
-        self.replace(index, file, span, text);
+        self.replace(index, file, span, index[file].escaped_for(span, text));
     }
 
     /// Adds lines, each of which starts with its line break, after the line that holds `offset`.

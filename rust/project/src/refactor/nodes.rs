@@ -21,35 +21,40 @@ pub struct Relocation {
     pub parent: Option<usize>,
 }
 
-impl Relocation {
-    /// The same in another state of the project, where the node may have another path or be absent.
-    pub(super) fn counterpart(self, own: &Index, other: &Index) -> Option<Self> {
-        if std::ptr::eq(own, other) {
-            return Some(self);
+/// The same in another state of the project, where a node may have another path or be absent.
+pub(super) fn counterparts(all: Vec<Relocation>, own: &Index, other: &Index) -> Vec<Relocation> {
+    fn id(index: &Index, place: Place) -> Option<(FileId, &str)> {
+        let section = index.section(*index.node(place).layers.last()?);
+        Some((place.scene, section.attribute("unique_id")?.value()))
+    }
+    if std::ptr::eq(own, other) {
+        return all;
+    }
+    let mut by_id = HashMap::new();
+    for scene in BTreeSet::from_iter(all.iter().map(|it| it.node.scene)) {
+        for (place, _) in other.own_places(scene) {
+            id(other, place).map(|id| by_id.entry(id).or_insert(place.node));
         }
-        let scene = self.node.scene;
-        let id = |index: &Index, place| {
-            let section = index.section(*index.node(place).layers.last()?);
-            Some(section.attribute("unique_id")?.value().to_owned())
-        };
+    }
+    let counterpart = |Relocation { node: Place { scene, node }, name, parent }| {
         let find = |node: usize| {
             let place = Place { scene, node };
             let by_path = other.tree(scene).find(0, &own.path_of(place));
-            let wanted = id(own, place);
-            let has_id = |place: &Place| wanted.is_some() && id(other, *place) == wanted;
-            let is_same = by_path.is_some_and(|node| has_id(&Place { scene, node }));
-            let by_id = || other.own_places(scene).map(|(place, _)| place).find(has_id);
-            if is_same { by_path } else { by_id().map(|place| place.node).or(by_path) }
+            let Some(wanted) = id(own, place) else { return by_path };
+            let same =
+                by_path.filter(|node| id(other, Place { scene, node: *node }) == Some(wanted));
+            same.or(by_id.get(&wanted).copied()).or(by_path)
         };
-        let node = find(self.node.node)?;
+        let node = find(node)?;
         let is_outside =
             |parent: &usize| other.tree(scene).ancestry(*parent).all(|above| above != node);
-        let parent = match self.parent {
+        let parent = match parent {
             Some(parent) => Some(find(parent).filter(is_outside)?),
             None => None,
         };
-        Some(Self { node: Place { scene, node }, name: self.name, parent })
-    }
+        Some(Relocation { node: Place { scene, node }, name, parent })
+    };
+    all.into_iter().filter_map(counterpart).collect()
 }
 
 /// The nodes that `scenes` themselves name, with `pattern` replaced in those names.

@@ -11,7 +11,7 @@ use similar::TextDiff;
 
 use super::Plan;
 use super::changes::{self, Change};
-use super::nodes::{Relocation, relocate};
+use super::nodes::{Relocation, counterparts, relocate};
 use crate::Project;
 use crate::document::Document;
 use crate::index::{FileId, Index};
@@ -51,13 +51,7 @@ impl Outcome {
         project: &Project,
         find: impl Fn(&Index) -> Result<Vec<Relocation>>,
     ) -> Result<Self> {
-        Self::twice(project, |index, seen| {
-            let found = find(seen)?.into_iter();
-            relocate(
-                index,
-                &found.filter_map(|one| one.counterpart(seen, index)).collect::<Vec<_>>(),
-            )
-        })
+        Self::twice(project, |index, seen| relocate(index, &counterparts(find(seen)?, seen, index)))
     }
 
     fn twice(project: &Project, plan: impl Fn(&Index, &Index) -> Result<Plan>) -> Result<Self> {

@@ -137,10 +137,10 @@ pub fn reconnect(
         ["signal", "from", "to"].map(|key| connection.string(key).unwrap_or_default().into_owned())
     };
     for scene in scenes.iter().copied() {
-        let all =
-            || index[scene].document.iter().flat_map(|document| document.tagged("connection"));
         let calling = |method| {
-            all().filter(move |c: &Section| c.string("method").is_some_and(|own| own == method))
+            index[scene]
+                .tagged("connection")
+                .filter(move |c: &Section| c.string("method").is_some_and(|own| own == method))
         };
         let taken: Vec<[String; 3]> = calling(new).map(ends).collect();
         let mut listed = Vec::new();

@@ -1,6 +1,5 @@
 //! A template's options: the exported numbers, switches and texts of its script.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use godot_mcp_protocol::value::spelling::{boolean, describe, integer, number, same_name};
@@ -8,6 +7,7 @@ use godot_mcp_protocol::{Code, Error, Json, Object, Result, json};
 use regex::Regex;
 
 use crate::Project;
+use crate::span::{Span, splice};
 
 const LONGEST_TEXT: usize = 500;
 
@@ -16,7 +16,7 @@ struct Export<'a> {
     kind: Kind,
     default: Json,
     /// Where the script spells the default.
-    place: Range<usize>,
+    place: Span,
 }
 
 enum Kind {
@@ -45,7 +45,12 @@ fn exports(script: &str) -> Vec<Export<'_>> {
             _ => return None,
         };
         let (name, default) = (found.get(3)?.as_str(), found.get(5)?);
-        Some(Export { name, kind, default: default.as_str().parse().ok()?, place: default.range() })
+        Some(Export {
+            name,
+            kind,
+            default: default.as_str().parse().ok()?,
+            place: Span::new(default.range()),
+        })
     });
     exports.collect()
 }
@@ -106,7 +111,7 @@ pub fn apply(
         return Err(Error::argument(format!("This template has no option '{unknown:.80}'."))
             .hint(super::choices(unknown, &names)));
     }
-    let (mut text, mut done, mut values) = (String::new(), 0, Object::new());
+    let mut values = Object::new();
     for export in &exports {
         let is_required = required.iter().any(|name| name == export.name);
         let is_set = |value: &&Json| !value.is_null() && **value != export.default;
@@ -118,9 +123,10 @@ pub fn apply(
             }
             None => export.default.clone(),
         };
-        text.extend([&script[done..export.place.start], &literal(&value)]);
-        done = export.place.end;
+
         values.insert(export.name.into(), value);
     }
-    Ok((text + &script[done..], values))
+    let literals = Vec::from_iter(values.values().map(literal));
+    let places = exports.iter().map(|export| export.place);
+    Ok((splice(script, places.zip(literals.iter().map(String::as_str))), values))
 }

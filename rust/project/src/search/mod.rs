@@ -32,7 +32,7 @@ pub fn search(project: &Project, args: SearchCode, meaning: Option<Meaning>) -> 
     let (query, index) = (Query::new(&args.query)?, project.index());
     let files = match &args.path {
         Some(path) => index.find_all(path)?,
-        None => index.ids().filter(|id| !index[*id].path.starts_with("res://addons/")).collect(),
+        None => index.ids().filter(|id| !index[*id].is_in_addons()).collect(),
     };
     let files = passages::of(&index, &files);
     let passages = files.iter().flat_map(|(id, all)| all.iter().map(move |it| (*id, it)));

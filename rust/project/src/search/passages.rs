@@ -1,13 +1,14 @@
 //! Cuts files into what a search can find: functions, scenes, and whole files of other code.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use rayon::prelude::*;
 
 use super::words::{Words, spelled_out};
 use crate::gdscript::outline::Item;
 use crate::index::{FileId, Index, Kind, RES, extension};
+use crate::lock;
 
 /// More than a model reads of a passage.
 const PROSE_CHARS: usize = 900;
@@ -49,7 +50,7 @@ fn functions(index: &Index, id: FileId) -> Vec<Passage> {
     let (file, outline) = (&index[id], index.outline(id));
     let lines: Vec<&str> = file.text.lines().collect();
     let (folder, name) = place_of(&file.path);
-    let class = index.class_name(id).filter(|class| spelled_out(class) != spelled_out(name));
+    let class = file.class_name().filter(|class| spelled_out(class) != spelled_out(name));
     let place = format!("{folder} {name} {}", class.unwrap_or_default());
     let passage = |item: &Item| {
         let own = lines[item.first_line - 1..item.last_line].iter().map(|line| line.trim());
@@ -95,7 +96,7 @@ fn cut(index: &Index, id: FileId) -> Vec<Passage> {
 pub fn of(index: &Index, files: &[FileId]) -> Vec<(FileId, Arc<[Passage]>)> {
     type Known = HashMap<String, (Arc<str>, Arc<[Passage]>)>;
     static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = || lock(&KNOWN);
     known().retain(|path, (text, _)| {
         index.id(path).is_some_and(|id| Arc::ptr_eq(text, &index[id].text))
     });

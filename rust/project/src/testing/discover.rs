@@ -8,7 +8,7 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 use super::frameworks::gut_config;
 use crate::Project;
 use crate::gdscript::MemberKind;
-use crate::index::{FileId, Index};
+use crate::index::{ADDONS, FileId, Index};
 use crate::tools::ProjectTool;
 
 /// A framework comes with the script that is its command line.
@@ -102,7 +102,7 @@ impl Suite {
             Kind::Gut(_) if listed("dirs").chain(listed("tests")).next().is_some() => {
                 listed("dirs").any(is_in) || listed("tests").any(|path| path == self.path)
             }
-            _ => !self.path.starts_with("res://addons/"),
+            _ => !self.path.starts_with(ADDONS),
         }
     }
 
@@ -129,13 +129,12 @@ impl Suite {
 
 /// The suites at `place`, which is a file or a folder, or else in all the usual places.
 fn find(project: &Project, place: Option<&str>, filter: Option<&str>) -> Result<Vec<Suite>> {
-    let (index, gut) = (project.index(), gut_config(project)?);
+    let (index, gut) = (project.on_disk(), gut_config(project)?);
     let suite = |id| Suite::playtest(&index[id].path).or_else(|| Suite::script(&index, id, &gut));
     let suites = match place.filter(|place| !place.trim().is_empty()) {
         None => index.gather(|id| suite(id).filter(|suite| suite.is_in_usual_place(&gut))),
         Some(place) if project.resolve(place)?.absolute().is_dir() => {
-            let folder = project.folder(Some(place))?;
-            let start = format!("{folder}{}", if folder.relative().is_empty() { "" } else { "/" });
+            let start = project.folder(Some(place))?.prefix();
             let is_wanted = |path: &str| {
                 path.strip_prefix(&start).is_some_and(|rest| !rest.starts_with("addons/"))
             };

@@ -46,7 +46,7 @@ fn cut(mut playtest: Playtest, frames: u64) -> Playtest {
 impl Runner {
     /// The project's own actions, or else the built-in ones that small games use.
     pub fn actions(&self) -> Vec<String> {
-        let index = self.project.index();
+        let index = self.project.on_disk();
         let own = index.settings("input").map(|(name, _)| name.to_owned());
         let own: Vec<String> = own.filter(|name| !name.starts_with("ui_")).collect();
         let built_in = ["left", "right", "up", "down", "accept"].map(|name| format!("ui_{name}"));

@@ -204,7 +204,8 @@ impl ProjectTool for GetClassDocs {
             (Some(classes), _, Some(query)) => docs.search(&Vec::from_iter(&classes), query)?,
             (Some(classes), ..) => page(&classes),
             (None, _, Some(query)) | (None, Some(query), _) => {
-                let own = index.gather(|id| index.class_name(id).map(|_| script_class(&index, id)));
+                let own =
+                    index.gather(|id| index[id].class_name().map(|_| script_class(&index, id)));
                 docs.search(&Vec::from_iter(own.iter().chain(&reference.classes)), query)?
             }
             (None, None, None) => {

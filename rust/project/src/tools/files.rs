@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use regex::RegexBuilder;
 
 use super::ProjectTool;
+use crate::gdscript::check_line_ends;
 use crate::gdscript::outline::Outline;
 use crate::text::TextFile;
 use crate::{Project, ResPath};
@@ -79,6 +80,7 @@ impl ProjectTool for ReadScript {
                 .hint("Pass one of them."));
         }
         let path = path.expect("a GDScript file, which symbol needs", &["gd"])?;
+        check_line_ends(file.raw()).map_err(|error| error.within(&path))?;
         let outline = Outline::of(&file.text());
         let item = outline.find(&symbol, |_| true)?;
         let (first, last) = (item.first_line, item.last_line);

@@ -64,11 +64,10 @@ fn row(mut row: Json, counts: Counts) -> Json {
 
 impl ProjectTool for GetCodeMetrics {
     fn run(self, project: &Project) -> Result<Json> {
-        let index = project.index();
+        let index = project.on_disk();
         let one =
             self.script_path.map(|path| index.find_parsed(&path, Kind::Script)).transpose()?;
-        let folder = project.folder(self.directory.as_deref())?;
-        let folder = format!("{}/", folder.as_str().strip_suffix('/').unwrap_or(folder.as_str()));
+        let folder = project.folder(self.directory.as_deref())?.prefix();
         let measured = index.gather(|id| {
             let file = &index[id];
             let is_wanted = one.map_or(file.path.starts_with(&folder), |one| one == id);

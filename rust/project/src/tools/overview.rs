@@ -12,7 +12,7 @@ use super::ProjectTool;
 use crate::Project;
 use crate::gdscript::{MemberKind, Script, Typing};
 use crate::guidance::{conventions as owner, notes};
-use crate::index::{FileId, Index, Kind, RES};
+use crate::index::{ADDONS, FileId, Index, Kind, RES};
 
 /// The leading items that fit in `bytes`, then how many do not.
 fn brief<T: AsRef<str>>(items: impl IntoIterator<Item = T>, bytes: usize) -> Json {
@@ -38,7 +38,7 @@ fn plain(value: &str) -> String {
 }
 
 /// Each distinct item with its count, the commonest first.
-fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
+pub(super) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
     let mut counts = BTreeMap::new();
     items.into_iter().for_each(|item| *counts.entry(item).or_insert(0) += 1);
     let mut counts = Vec::from_iter(counts);
@@ -80,8 +80,7 @@ fn conventions(index: &Index, scripts: &[FileId], scenes: &[FileId]) -> Json {
     let locals = parsed().flat_map(|(_, script): (_, &Script)| &script.locals).map(|it| it.typing);
     let variables = members(MemberKind::Variable).map(|(_, it)| it.typing).chain(locals);
     let files = scripts.iter().chain(scenes).filter_map(|id| index[*id].path.rsplit('/').next());
-    let sections =
-        scenes.iter().flat_map(|id| &index[*id].document).flat_map(|it| it.tagged("node"));
+    let sections = scenes.iter().flat_map(|id| index[*id].tagged("node"));
     let indents = parsed().filter_map(|(file, _)| match file.text.contains("\n\t") {
         true => Some("tabs"),
         false => file.text.contains("\n  ").then_some("spaces"),
@@ -112,12 +111,10 @@ fn guidance(project: &Project) -> Json {
 impl ProjectTool for GetProjectOverview {
     fn run(self, project: &Project) -> Result<Json> {
         let index = project.index();
-        let setting = |section, key| {
-            index.settings(section).find(|(name, _)| *name == key).map(|(_, value)| plain(value))
-        };
+        let setting = |section, key| index.setting(section, key).map(plain);
         let uses = index.gather(|id| index.dependencies(id));
         let uses: HashMap<FileId, usize> = tally(uses).into_iter().collect();
-        let own = || index.ids().filter(|id| !index[*id].path.starts_with("res://addons/"));
+        let own = || index.ids().filter(|id| !index[*id].is_in_addons());
         let most_used = |kind| {
             let mut ids: Vec<FileId> = own().filter(|id| index[*id].kind == kind).collect();
             let is_main = |id: FileId| kind == Kind::Scene && index.main_scene() == Some(id);
@@ -136,7 +133,7 @@ impl ProjectTool for GetProjectOverview {
         let class = |id: &FileId| {
             let base = index.script_lineage(*id).nth(1).map(|base| index.script_name(base));
             let base = base.or(index.native_base((*id).into())).unwrap_or("?");
-            let name = index.class_name(*id).map_or_else(String::new, |name| format!("{name} "));
+            let name = index[*id].class_name().map_or_else(String::new, |name| format!("{name} "));
             format!("{}: {name}extends {base}", index[*id].path)
         };
         let autoloads = index.settings("autoload").map(|(name, value)| {
@@ -150,7 +147,7 @@ impl ProjectTool for GetProjectOverview {
         let files = own().filter(|id| index[*id].kind != Kind::Sidecar);
         let folders =
             tally(files.filter_map(|id| Some(index[id].path[RES.len()..].split_once('/')?.0)));
-        let addons = index.under("res://addons/").filter_map(|id| index[id].path.split('/').nth(3));
+        let addons = index.under(ADDONS).filter_map(|id| index[id].path.split('/').nth(3));
         let keys = |section| index.settings(section).map(|(key, _)| key);
         let [width, height] =
             [("window/size/viewport_width", "1152"), ("window/size/viewport_height", "648")]

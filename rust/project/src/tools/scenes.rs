@@ -1,8 +1,5 @@
 //! Finds nodes across scenes, and describes one scene.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use godot_mcp_protocol::catalog::analysis::{AnalyzeSceneComplexity, TraceSignalFlow};
 use godot_mcp_protocol::catalog::batch::{FindByGroup, FindByNodeType, FindByScript};
 use godot_mcp_protocol::reply::{Reply, page};
@@ -10,6 +7,7 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 use rayon::prelude::*;
 
 use super::ProjectTool;
+use super::overview::tally;
 use crate::Project;
 use crate::document::Section;
 use crate::index::{FileId, Index, Kind, Place};
@@ -17,13 +15,15 @@ use crate::index::{FileId, Index, Kind, Place};
 /// Looks at the nodes that each scene's own file lists, so that an instance's insides count once.
 fn find_nodes(
     index: &Index,
-    filter: Option<&str>,
-    (max_results, offset): (Option<i64>, Option<usize>),
+    filter: Option<String>,
+    max_results: Option<i64>,
+    offset: Option<usize>,
     is_match: impl Fn(Place) -> bool + Sync,
 ) -> Json {
     let in_scene =
         |scene| index.own_places(scene).map(|(place, _)| place).filter(|place| is_match(*place));
-    let found: Vec<Place> = index.scenes(filter).into_par_iter().flat_map_iter(in_scene).collect();
+    let found: Vec<Place> =
+        index.scenes(filter.as_deref()).into_par_iter().flat_map_iter(in_scene).collect();
     let row = |place: &Place| {
         json!({
             "scene": index[place.scene].path,
@@ -41,12 +41,7 @@ impl ProjectTool for FindByNodeType {
         let index = project.index();
         let is_match =
             index.class_filter(&self.node_type, self.include_inherited.unwrap_or(true))?;
-        Ok(find_nodes(
-            &index,
-            self.scene_filter.as_deref(),
-            (self.max_results, self.offset),
-            is_match,
-        ))
+        Ok(find_nodes(&index, self.scene_filter, self.max_results, self.offset, is_match))
     }
 }
 
@@ -55,12 +50,7 @@ impl ProjectTool for FindByScript {
         let index = project.index();
         let script = index.find(&self.script_path)?;
         let is_match = |place| index.script_of(place) == Some(script);
-        Ok(find_nodes(
-            &index,
-            self.scene_filter.as_deref(),
-            (self.max_results, self.offset),
-            is_match,
-        ))
+        Ok(find_nodes(&index, self.scene_filter, self.max_results, self.offset, is_match))
     }
 }
 
@@ -68,12 +58,7 @@ impl ProjectTool for FindByGroup {
     fn run(self, project: &Project) -> Result<Json> {
         let index = project.index();
         let is_match = |place| index.groups_of(place).any(|group| group == self.group_name);
-        Ok(find_nodes(
-            &index,
-            self.scene_filter.as_deref(),
-            (self.max_results, self.offset),
-            is_match,
-        ))
+        Ok(find_nodes(&index, self.scene_filter, self.max_results, self.offset, is_match))
     }
 }
 
@@ -89,22 +74,13 @@ pub(super) fn scene_or_edited(
     index.find_parsed(path, Kind::Scene)
 }
 
-fn tagged<'a>(index: &'a Index, scene: FileId, tag: &'a str) -> impl Iterator<Item = Section<'a>> {
-    index[scene].document.iter().flat_map(move |document| document.tagged(tag))
-}
-
 impl ProjectTool for AnalyzeSceneComplexity {
     fn run(self, project: &Project) -> Result<Json> {
         let index = project.index();
         let scene = scene_or_edited(project, &index, self.scene_path.as_deref())?;
-        let mut counts = BTreeMap::<String, usize>::new();
-        for place in index.places(scene) {
-            *counts
-                .entry(index.class_of(place).unwrap_or("imported".into()).into())
-                .or_default() += 1;
-        }
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_by_key(|(_, count)| Reverse(*count));
+        let counts = tally(
+            index.places(scene).map(|place| index.class_of(place).unwrap_or("imported".into())),
+        );
         let depth = |place: Place| index.tree(scene).ancestry(place.node).count() - 1;
         let is_scripted = |place: &Place| {
             index.property(*place, "script").is_some_and(|(_, s)| s.value() != "null")
@@ -117,9 +93,9 @@ impl ProjectTool for AnalyzeSceneComplexity {
             "node_count": index.places(scene).count(),
             "max_depth": index.places(scene).map(depth).max(),
             "scripted_nodes": index.places(scene).filter(is_scripted).count(),
-            "instanced_scenes": tagged(&index, scene, "node").filter(is_instance).count(),
-            "signal_connections": tagged(&index, scene, "connection").count(),
-            "unique_external_resources": tagged(&index, scene, "ext_resource").count(),
+            "instanced_scenes": index[scene].tagged( "node").filter(is_instance).count(),
+            "signal_connections": index[scene].tagged( "connection").count(),
+            "unique_external_resources": index[scene].tagged( "ext_resource").count(),
             "node_type_breakdown": Json::from_iter(counts.iter().map(|(class, count)| json!({"type": class, "count": count}))),
         }))
     }
@@ -146,7 +122,8 @@ impl ProjectTool for TraceSignalFlow {
             });
             row.with("flags", self.include_flags.then(|| flags.unwrap_or(PERSIST)))
         };
-        let touching = tagged(&index, scene, "connection")
+        let touching = index[scene]
+            .tagged("connection")
             .filter(|c| is_inside(c, "from") || is_inside(c, "to"));
         let rows: Vec<Json> = touching.map(row).collect();
         Ok(page(["connections", "count"], rows.into_iter(), self.max_results, self.offset)

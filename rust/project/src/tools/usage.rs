@@ -57,7 +57,7 @@ fn unused(
         let own = extension(&index[*id].path);
         let is_wanted =
             extensions.iter().any(|e| e.trim_start_matches(['*', '.']).eq_ignore_ascii_case(own));
-        is_wanted && !index[*id].path.starts_with("res://addons/")
+        is_wanted && !index[*id].is_in_addons()
     };
     let (checked, used) = (Vec::from_iter(index.ids().filter(is_checked)), index.used(counts));
     let unused: Vec<&str> =

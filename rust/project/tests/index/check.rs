@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use godot_mcp_project::index::check::problems;
+use godot_mcp_protocol::json;
 
 use crate::Sample;
 
@@ -39,4 +40,19 @@ fn each_kind_of_dead_reference_is_found() {
         res://main.tscn:22 Error A connection names the method '_on_hero_hurt', which '.' does not have.
         res://project.godot:12 Error res://lost.gd does not exist.
     "#]].assert_eq(&listed(&sample));
+}
+
+#[test]
+fn a_script_whose_lines_end_in_bare_carriage_returns_is_named() {
+    let sample =
+        Sample::of(&[("a.gd", "# A.\rextends Node\rfunc f():\r\tpass\r"), ("b.gd", "var a\r\n")]);
+    let expected =
+        "res://a.gd:1 Error Its lines end in a bare CR, which Godot takes for no line end.\n";
+    assert_eq!(listed(&sample), expected);
+    for (tool, args) in [
+        ("get_script_info", json!({"script_path": "a.gd"})),
+        ("read_script", json!({"script_path": "a.gd", "symbol": "f"})),
+    ] {
+        assert!(sample.call(tool, args).unwrap_err().message.contains("bare CR"));
+    }
 }

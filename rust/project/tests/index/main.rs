@@ -3,6 +3,7 @@
 mod check;
 mod freshness;
 mod inference;
+mod mentions;
 mod plans;
 mod queries;
 

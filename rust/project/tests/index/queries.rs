@@ -187,3 +187,30 @@ fn scenes_and_scripts_are_measured() {
         Code::NoScene
     );
 }
+
+#[test]
+fn the_root_in_any_spelling_is_the_whole_project() {
+    let sample = Sample::arena();
+    let index = sample.project.index();
+    for root in ["res://", ".", ""] {
+        assert_eq!(index.find_all(root).unwrap(), Vec::from_iter(index.ids()));
+        let found = sample.call("search_code", json!({"query": "take damage", "path": root}));
+        assert_eq!(found.unwrap()["results"][0]["function"], "take_damage");
+    }
+}
+
+#[test]
+fn a_file_is_used_by_its_class_name_unless_that_is_hidden() {
+    let sample = Sample::of(&[
+        ("kit/a.gd", "class_name A\nvar b: B\n"),
+        ("kit/b.gd", "class_name B\n"),
+        ("user.gd", "var a: A\nvar b := B.new()\n"),
+        ("own.gd", "const A = 1\nvar a = A\n"),
+    ]);
+    let found = sample.call("find_references", json!({"name": "res://kit"})).unwrap();
+    expect![[r#"
+        res://user.gd | 1 | var a: A | use
+        res://user.gd | 2 | var b := B.new() | use
+    "#]]
+    .assert_eq(&rows(&found["references"]));
+}

@@ -48,7 +48,7 @@ tools! {
     }
 
     /// Counts of lines, functions, branches and the like, for one GDScript file or a folder.
-    #[tool("get_code_metrics", "Code Metrics", Project, Reads, indexed())]
+    #[tool("get_code_metrics", "Code Metrics", Project, Reads, seconds(120))]
     pub struct GetCodeMetrics {
         pub script_path: Option<String>,
         /// Default res://

@@ -85,7 +85,7 @@ tools! {
     }
 
     /// A script's outline: class_name, base, members and their lines, even if it does not compile.
-    #[tool("get_script_info", "Script Outline", Project, Reads, indexed())]
+    #[tool("get_script_info", "Script Outline", Project, Reads, seconds(120))]
     pub struct GetScriptInfo {
         pub script_path: String,
     }
