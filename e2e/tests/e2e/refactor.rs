@@ -4,7 +4,7 @@ use crate::support::*;
 
 tests! {
     arena: symbols_in_closed_and_open_scenes, a_rename_that_would_break_changes_nothing,
-        an_unsaved_scene_keeps_its_edits_and_its_file_follows, nodes_carry_their_references,
+        an_unsaved_scene_keeps_its_edits_and_its_file_follows, nodes_carry_their_references, a_reference_that_is_only_in_memory_counts,
         files_move_copy_and_go_to_the_trash, l5_l6_edits_across_scenes_touch_only_their_lines;
 }
 
@@ -209,6 +209,55 @@ fn nodes_carry_their_references(game: &Game) {
     assert_eq!(game.changed_since(&before), [""; 0]);
     let broken = &game.ok("delete_node", json!({"node_path": "Props"}))["broken"];
     assert_eq!(column(broken, "kind"), json!(["script", "script", "script", "stored value"]));
+}
+
+/// No file holds any of these names, so only a look at the unsaved scene finds the reference.
+fn a_reference_that_is_only_in_memory_counts(game: &Game) {
+    let source = "extends Node\n@export var paths: Array[NodePath]\n@export var friend: Node\n";
+    game.ok("create_script", json!({"script_path": "holder.gd", "content": source}));
+    game.ok("create_scene", json!({"name": "Fresh", "root_type": "Node2D", "path": "fresh.tscn"}));
+    let add = |parent: &str, class: &str, name: &str, properties: Json| {
+        let node = json!({"parent_path": parent, "node_type": class, "node_name": name, "properties": properties});
+        game.ok("add_node", node);
+    };
+    let targets = ["Plain", "Listed", "Noted", "Tracked", "Boned"];
+    for name in targets.iter().chain(&["Held", "Lone", "Shelf"]) {
+        add(".", "Node2D", name, json!({}));
+    }
+    add("Held", "Node2D", "Inner", json!({}));
+    add(".", "RemoteTransform2D", "Remote", json!({"remote_path": "../Plain"}));
+    add(
+        ".",
+        "Node",
+        "Holder",
+        json!({"script": "res://holder.gd", "paths": ["../Listed"], "friend": "Held/Inner"}),
+    );
+    add(".", "AnimationPlayer", "Film", json!({}));
+    add(".", "CopyTransformModifier3D", "Bone", json!({}));
+    let by_hand = "user.node('Shelf').set_meta('note', {'to': ^'../Noted'})
+var clip := Animation.new()
+clip.track_set_path(clip.add_track(Animation.TYPE_VALUE), ^'Tracked:position')
+var library := AnimationLibrary.new()
+library.add_animation('clip', clip)
+user.node('Film').add_animation_library('', library)
+user.node('Bone').set_setting_count(1)
+user.node('Bone').set_reference_type(0, 1)
+user.node('Bone').set_reference_node(0, ^'../Boned')";
+    game.editor.user(by_hand).unwrap();
+
+    for name in targets.iter().chain(&["Lone"]) {
+        game.ok("rename_node", json!({"node_path": name, "new_name": format!("{name}2")}));
+    }
+    game.ok("move_node", json!({"node_path": "Remote", "new_parent_path": "Shelf"}));
+    game.ok("move_node", json!({"node_path": "Lone2", "new_parent_path": "Shelf"}));
+    game.ok("save_scene", json!({}));
+    let saved = game.read("fresh.tscn");
+    for path in ["../../Plain2", "../Listed2", "../Noted2", "Tracked2:position", "../Boned2"] {
+        assert_holds(&saved, &format!("NodePath(\"{path}\")"));
+    }
+    let broken = |path| game.ok("delete_node", json!({"node_path": path}))["broken"].take();
+    assert_has(&broken("Held"), json!([{"kind": "stored value"}]));
+    assert_eq!(broken("Shelf/Lone2"), Json::Null);
 }
 
 fn files_move_copy_and_go_to_the_trash(game: &Game) {

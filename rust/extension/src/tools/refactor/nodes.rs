@@ -1,0 +1,86 @@
+//! Follows the references to a node that is renamed, moved or deleted.
+
+use godot::prelude::*;
+use godot_mcp_project::index::Kind;
+use godot_mcp_project::refactor::Outcome;
+use godot_mcp_project::refactor::nodes::Relocation;
+use godot_mcp_project::tools::cite_all;
+use godot_mcp_protocol::{Code, Json, Result, json};
+
+use super::unnamed::{self, Fate};
+use crate::dispatch::off_main_thread;
+use crate::edit::Edit;
+use crate::editor::{Cx, Scene, index, tabs};
+
+/// Updates what refers to a node, then has `rearrange` give it `name` and `parent`.
+pub async fn carry_references(
+    cx: &mut Cx,
+    scene: &Scene,
+    node: &Gd<Node>,
+    name: &str,
+    parent: Option<&Gd<Node>>,
+    rearrange: impl FnOnce(&mut Edit) -> Result<()>,
+) -> Result<()> {
+    if !scene.path.ends_with(".tscn") || (node.get_name() == name && parent.is_none()) {
+        return rearrange(&mut cx.edit);
+    }
+    let fate = if parent.is_some() { Fate::Moved } else { Fate::Renamed(name) };
+    if unnamed::is_proved(cx, scene, std::slice::from_ref(node), fate).await? {
+        return cx.edit.with_references_carried(rearrange);
+    }
+    let (file, path, name) = (scene.path.to_string(), scene.path_of(node), name.to_owned());
+    let parent = parent.map(|parent| scene.path_of(parent));
+    let project = index::seen(cx).await?;
+    let planned = off_main_thread(move || {
+        Outcome::of_nodes(&project, |index| {
+            let find = |path: &str| index.find_node(index.find_parsed(&file, Kind::Scene)?, path);
+            let parent = parent.as_deref().map(find).transpose()?.map(|parent| parent.node);
+            Ok(vec![Relocation { node: find(&path)?, name: name.clone(), parent }])
+        })
+    });
+    let mut outcome = match planned.await? {
+        Ok(outcome) => outcome,
+        Err(clash) if clash.code == Code::AlreadyExists => return Err(clash),
+        Err(error) => {
+            cx.edit.remark("warnings", format!("Other files were not updated: {}", error.message));
+            return rearrange(&mut cx.edit);
+        }
+    };
+    let reply = if outcome.touches_other_than(&scene.path) {
+        outcome.with_files(json!({}))
+    } else {
+        json!({})
+    };
+    apply_to_nodes(cx, &mut outcome, &scene.path)?;
+    if let Json::Object(fields) = outcome.report(reply, false) {
+        cx.edit.remark_all(fields);
+    }
+    cx.edit.with_references_carried(rearrange)
+}
+
+/// An open scene's file is patched only if another file has come to depend on that.
+pub(super) fn apply_to_nodes(cx: &mut Cx, outcome: &mut Outcome, scene: &str) -> Result<()> {
+    if !outcome.touches_other_than(scene) && tabs::find(scene).is_some() {
+        outcome.rewrites.clear();
+    } else if outcome.is_unsaved_only(scene) {
+        let warning =
+            format!("Other files now count on {scene} as it is in the editor, so save it.");
+        cx.edit.remark("warnings", warning);
+    }
+    cx.edit.patch(outcome, None)
+}
+
+/// Where scripts, properties and tracks outside the nodes at `paths` lead into them.
+pub async fn broken_by_deleting(cx: &Cx, scene: &Scene, paths: Vec<String>) -> Result<Vec<Json>> {
+    let nodes = Vec::from_iter(paths.iter().filter_map(|path| scene.root.get_node_or_null(path)));
+    if unnamed::is_proved(cx, scene, &nodes, Fate::Deleted).await? {
+        return Ok(Vec::new());
+    }
+    let (project, file) = (index::seen(cx).await?, scene.path.to_string());
+    off_main_thread(move || {
+        let index = project.index();
+        let nodes = paths.iter().filter_map(|path| index.find_node(index.id(&file)?, path).ok());
+        cite_all(&index, &index.broken_without(&nodes.collect::<Vec<_>>()))
+    })
+    .await
+}
