@@ -13,6 +13,8 @@ use crate::godot::Godot;
 use crate::host;
 
 pub const MAIN_SCENE: &str = "res://main.tscn";
+/// Where the editor keeps that scene's folded nodes. The name ends in the MD5 of the scene's path.
+const FOLDING: &str = ".godot/editor/main.tscn-folding-3070c538c03ee49b7677ff960a3f5195.cfg";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Size {
@@ -57,12 +59,25 @@ impl Project {
         write_files(&sandbox, files)?;
         host::read(sandbox.godot()?.args(["--headless", "--import"]))?;
         sandbox.setup()?;
+        // Or the Scene dock lays out a row for every node after each edit, which takes seconds.
+        let groups = Vec::from_iter((0..scene.groups).map(|n| format!("NodePath(\"Group{n}\")")));
+        sandbox.write(FOLDING, format!("[folding]\nnodes_folded=[{}]\n", groups.join(", ")))?;
 
         let mut facts = json!({"os": std::env::consts::OS, "image": fixture.join("sheet.svg")});
         for (name, path) in godot.environment() {
             facts[name] = json!(path);
         }
         Ok(Self { size, sandbox: Arc::new(sandbox), facts })
+    }
+
+    /// The 2D view draws a cross for each empty node. In software, 5,000 take a second a frame.
+    pub fn hide_groups(&self) -> Result<()> {
+        let hide = |line: &str| {
+            let is_group = line.starts_with("[node name=\"Group");
+            format!("{line}\n{}", if is_group { "visible = false\n" } else { "" })
+        };
+        let text: String = self.sandbox.read(MAIN_SCENE)?.lines().map(hide).collect();
+        self.sandbox.write(MAIN_SCENE, text)
     }
 }
 
@@ -74,11 +89,11 @@ fn grown(text: &str, scene: Scene) -> Result<String> {
     Ok([&text[..end], &more[groups..], &text[end..]].concat())
 }
 
-/// Of a hundred files, 20 are scripts, 10 scenes, 30 resources, 39 data and one an image.
+/// Of a hundred files, 10 are scripts, 10 scenes, 20 resources, 59 data and one an image.
 fn write_files(sandbox: &Sandbox, count: u32) -> Result<()> {
     let share = |percent: u32| count * percent / 100;
-    generated::Size { scripts: share(20), scenes: share(10) }.write(sandbox)?;
-    for (percent, like) in [(30, "paint.tres"), (39, "items.json"), (1, "sheet.svg")] {
+    generated::Size { scripts: share(10), scenes: share(10) }.write(sandbox)?;
+    for (percent, like) in [(20, "paint.tres"), (59, "items.json"), (1, "sheet.svg")] {
         let text = sandbox.read(like)?;
         for number in 0..share(percent) {
             sandbox.write(&format!("content/set_{}/{number}_{like}", number / FAMILY), &text)?;

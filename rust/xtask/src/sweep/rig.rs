@@ -45,6 +45,7 @@ impl<'a> Rig<'a> {
     pub fn start(project: &'a Project, has_window: bool) -> Result<Self> {
         if has_window {
             host::require_xvfb()?;
+            project.hide_groups()?;
         }
         let origin = library::serve()?;
         let editor = if has_window { Launch::windowed() } else { Launch::headless() }
