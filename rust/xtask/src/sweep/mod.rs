@@ -74,8 +74,11 @@ fn sweep(project: &Project, scripts: &[Script], rounds: u32, table: &mut Table) 
             Err(error) => format!("{error:#}"),
         };
         eprintln!("{}, {}: {progress}", project.size, step.name);
+        let has_failed = outcome.is_err();
         table.record(&step.name, project.size, outcome);
-        rig.check_alive().with_context(|| format!("After {}", step.name))?;
+        if has_failed {
+            rig.recover().with_context(|| format!("After {}", step.name))?;
+        }
     }
     Ok(())
 }

@@ -15,6 +15,9 @@ use crate::host;
 pub const MAIN_SCENE: &str = "res://main.tscn";
 /// Where the editor keeps that scene's folded nodes. The name ends in the MD5 of the scene's path.
 const FOLDING: &str = ".godot/editor/main.tscn-folding-3070c538c03ee49b7677ff960a3f5195.cfg";
+/// The FileSystem dock's split view, as Godot 4.5 and 4.6 store it.
+const SPLIT_VIEW: &str = "[docks]\ndock_4=\"FileSystem\"\ndock_filesystem_display_mode=1\n\
+                          [docks/FileSystem]\ndisplay_mode=1\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Size {
@@ -59,7 +62,8 @@ impl Project {
         write_files(&sandbox, files)?;
         host::read(sandbox.godot()?.args(["--headless", "--import"]))?;
         sandbox.setup()?;
-        // Or the Scene dock lays out a row for every node after each edit, which takes seconds.
+        // Or the docks lay out a row for every file or node after each edit, which takes seconds.
+        sandbox.write(".godot/editor/editor_layout.cfg", SPLIT_VIEW)?;
         let groups = Vec::from_iter((0..scene.groups).map(|n| format!("NodePath(\"Group{n}\")")));
         sandbox.write(FOLDING, format!("[folding]\nnodes_folded=[{}]\n", groups.join(", ")))?;
 

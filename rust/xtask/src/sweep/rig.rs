@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use godot_mcp_e2e::process::is_running;
 use godot_mcp_e2e::{Json, Launch, json};
 
 use super::library;
@@ -17,10 +18,12 @@ use crate::host;
 const LONG_ROW: Duration = Duration::from_secs(2);
 /// A call of more milliseconds is not made by command too, as a program's start is lost in it.
 pub const LONG_CALL: f64 = 20_000.0;
-/// An editor whose frame ends within this many milliseconds has nothing left to do.
-const IDLE_FRAME: f64 = 25.0;
-/// The most frames to wait for that.
+/// A frame that ends within this many milliseconds had little to do but sleep.
+const IDLE_FRAME: f64 = 125.0;
+/// The most frames to wait for such a one.
 const FRAMES_TO_REST: u32 = 4;
+/// The largest project can outlast the harness's patience, above all with a window.
+const LONGEST_WAIT: Duration = Duration::from_secs(900);
 
 /// Milliseconds.
 #[derive(Clone, Copy, Debug)]
@@ -53,23 +56,34 @@ impl<'a> Rig<'a> {
             .env("GODOT_MCP_ASSET_ORIGINS", &origin)
             .env("GODOT_MCP_POLYHAVEN_API", &origin)
             .env("GODOT_MCP_AMBIENTCG_API", &origin)
-            .with_user()
+            .without_bridge()
             .start(&project.sandbox)?;
         let client = project.sandbox.client("sweep")?;
         let session = Session { side: Side::Ours, client, editor };
-        let open = || session.call("open_scene", json!({"scene_path": MAIN_SCENE}));
-        session.editor.wait_for("the main scene", || Ok(open().ok()))?;
-        Ok(Self { project, session, is_at_rest: Cell::new(false) })
+        let rig = Self { project, session, is_at_rest: Cell::new(false) };
+        rig.recover()?;
+        Ok(rig)
     }
 
     pub fn prepare(&self, call: &Call) -> Result<()> {
         self.send(Way::Mcp, call, &self.project.facts).map(drop)
     }
 
-    /// Fails if the editor has ended or hangs, so that no later row need find that out.
-    pub fn check_alive(&self) -> Result<()> {
-        let answer = || Ok(self.session.call("get_editor_version", json!({})).ok());
-        self.session.editor.wait_for("an answer", answer).map(drop)
+    /// Opens the main scene, which a failed row may have closed. Fails if the editor is lost.
+    pub fn recover(&self) -> Result<()> {
+        self.insist("open_scene", &json!({"scene_path": MAIN_SCENE}))
+    }
+
+    /// Makes a call until the editor is ready for it.
+    fn insist(&self, tool: &str, args: &Json) -> Result<()> {
+        let start = Instant::now();
+        while let Err(error) = self.session.timed_call(tool, args) {
+            if start.elapsed() > LONGEST_WAIT || !is_running(self.session.editor.pid()) {
+                return Err(error.context(self.session.editor.recent_output()));
+            }
+            std::thread::sleep(Focus::Unfocused.frame());
+        }
+        Ok(())
     }
 
     /// The best of up to `rounds` calls each way. An error in the engine's output fails the row.
@@ -97,7 +111,11 @@ impl<'a> Rig<'a> {
             self.rest()?;
         }
         let (reply, time) = self.send(way, &step.call, &facts)?;
-        step.after.iter().try_for_each(|call| self.send(way, call, &facts).map(drop))?;
+        for call in &step.after {
+            // A call is turned away if the editor's own work keeps it waiting too long.
+            self.insist("get_editor_version", &json!({}))?;
+            self.send(way, call, &facts)?;
+        }
         for (name, value) in &step.gives {
             ensure!(reply[name] == *value, "{name} is not {value} in {:.400}", reply.to_string());
         }
@@ -109,10 +127,9 @@ impl<'a> Rig<'a> {
         if self.is_at_rest.replace(true) {
             return Ok(());
         }
+        let frame = json!({"code": "await Engine.get_main_loop().process_frame", "timeout": 60});
         for _ in 0..FRAMES_TO_REST {
-            // The script runs early in a frame, and the call is served at its end.
-            self.session.editor.user("pass")?;
-            if self.session.timed_call("get_editor_version", &json!({}))?.1 < IDLE_FRAME {
+            if self.session.timed_call("execute_script", &frame)?.1 < IDLE_FRAME {
                 break;
             }
         }
