@@ -60,7 +60,9 @@ impl Project {
         let (scene, files) = size.scene_and_files();
         sandbox.write(MAIN_SCENE, grown(&sandbox.read(MAIN_SCENE)?, scene)?)?;
         write_files(&sandbox, files)?;
-        host::read(sandbox.godot()?.args(["--headless", "--import"]))?;
+        // In another home, since the editor settings that it leaves would override the rig's.
+        let importer = Sandbox::at(sandbox.project())?.with_godot(&godot.executable);
+        host::read(importer.godot()?.args(["--headless", "--import"]))?;
         sandbox.setup()?;
         // Or the docks lay out a row for every file or node after each edit, which takes seconds.
         sandbox.write(".godot/editor/editor_layout.cfg", SPLIT_VIEW)?;

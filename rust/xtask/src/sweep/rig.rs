@@ -50,9 +50,10 @@ impl<'a> Rig<'a> {
             host::require_xvfb()?;
             project.hide_groups()?;
         }
+        let sleep = u32::try_from(Focus::Unfocused.frame().as_micros())?;
         let origin = library::serve()?;
         let editor = if has_window { Launch::windowed() } else { Launch::headless() }
-            .frame_sleep(u32::try_from(Focus::Unfocused.frame().as_micros())?)
+            .frame_sleep(sleep)
             .env("GODOT_MCP_ASSET_ORIGINS", &origin)
             .env("GODOT_MCP_POLYHAVEN_API", &origin)
             .env("GODOT_MCP_AMBIENTCG_API", &origin)
@@ -62,6 +63,9 @@ impl<'a> Rig<'a> {
         let session = Session { side: Side::Ours, client, editor };
         let rig = Self { project, session, is_at_rest: Cell::new(false) };
         rig.recover()?;
+        let ask = json!({"code": "return OS.low_processor_usage_mode_sleep_usec"});
+        let reply = rig.insist("execute_script", &ask)?;
+        ensure!(reply["result"] == sleep, "The editor's frame sleep is not {sleep}: {reply}");
         Ok(rig)
     }
 
@@ -71,19 +75,22 @@ impl<'a> Rig<'a> {
 
     /// Opens the main scene, which a failed row may have closed. Fails if the editor is lost.
     pub fn recover(&self) -> Result<()> {
-        self.insist("open_scene", &json!({"scene_path": MAIN_SCENE}))
+        self.insist("open_scene", &json!({"scene_path": MAIN_SCENE})).map(drop)
     }
 
     /// Makes a call until the editor is ready for it.
-    fn insist(&self, tool: &str, args: &Json) -> Result<()> {
+    fn insist(&self, tool: &str, args: &Json) -> Result<Json> {
         let start = Instant::now();
-        while let Err(error) = self.session.timed_call(tool, args) {
+        loop {
+            let error = match self.session.timed_call(tool, args) {
+                Ok((reply, _)) => return Ok(reply),
+                Err(error) => error,
+            };
             if start.elapsed() > LONGEST_WAIT || !is_running(self.session.editor.pid()) {
                 return Err(error.context(self.session.editor.recent_output()));
             }
             std::thread::sleep(Focus::Unfocused.frame());
         }
-        Ok(())
     }
 
     /// The best of up to `rounds` calls each way. An error in the engine's output fails the row.
