@@ -123,8 +123,8 @@ impl Listener {
     }
 
     /// Even asking the script is too dear for every idle frame.
-    pub fn is_due_for_flush(&self) -> bool {
-        self.flushed.get().elapsed() > Duration::from_secs(1)
+    pub fn is_due_for_flush(&self, interval: Duration) -> bool {
+        self.flushed.get().elapsed() > interval
     }
 
     /// Takes in what other threads have logged.

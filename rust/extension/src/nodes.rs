@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Code, Error, Json, Result, json, nearest};
+use godot_mcp_protocol::{Code, Error, Json, Result, nearest};
 
 /// The node at `path`. `.`, an empty path, the root's name and `/root/<name>` all mean the root.
 pub fn find(root: &Gd<Node>, path: &str) -> Result<Gd<Node>> {
@@ -66,9 +66,9 @@ pub fn summary(node: &Gd<Node>, path: &str) -> Json {
         _ => node.get_name().to_string(),
     };
     let instance = (path != ".").then(|| node.get_scene_file_path().to_string());
-    json!({"name": name, "type": node.get_class().to_string(), "path": path})
-        .with("script", script_path(node))
-        .with("instance", instance)
+    // Not `json!`, which would copy each text once more, for thousands of nodes.
+    let fields = [("name", name), ("type", node.get_class().to_string()), ("path", path.into())];
+    Json::from_iter(fields).with("script", script_path(node)).with("instance", instance)
 }
 
 /// Refuses a name that the engine would alter in silence.

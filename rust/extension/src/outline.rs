@@ -54,7 +54,8 @@ impl Outliner<'_> {
             if depth < max_depth {
                 let prefix = if path == "." { String::new() } else { path + "/" };
                 waiting.extend(children.into_iter().map(|child| {
-                    let path = format!("{prefix}{}", child.get_name());
+                    let mut path = prefix.clone();
+                    path.extend(GString::from(&child.get_name()).chars());
                     (child, path, listed.len(), depth + 1)
                 }));
             } else {

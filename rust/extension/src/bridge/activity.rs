@@ -19,6 +19,11 @@ pub fn activity() -> MutexGuard<'static, Activity> {
 }
 
 impl Activity {
+    pub fn note_frame(&mut self, now: Instant, is_nested: bool) {
+        self.obstacle = is_nested.then_some("saving or importing, behind a progress dialog");
+        self.last_frame = Some(now);
+    }
+
     /// Completes "The editor is ...".
     pub fn describe(&self) -> String {
         let stalled = self

@@ -22,7 +22,7 @@ pub mod tabs;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use context::Cx;
 use godot::classes::{EditorInterface, EditorPlugin, Os, Time};
@@ -186,14 +186,16 @@ fn may_begin() -> bool {
 /// Serves calls in the time that the editor would otherwise sleep away.
 pub fn end_of_frame() {
     let Some(host) = host() else { return ui::refresh() };
+    let now = Instant::now();
+    let (idle_end, work_end) = host.pace.deadlines(now);
     // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
-    let is_nested = host.pace.end_frame() || quirks::is_showing_progress();
-    activity().obstacle = is_nested.then_some("saving or importing, behind a progress dialog");
-    activity().last_frame = Some(Instant::now());
-    let Some(mut dispatcher) = host.dispatcher.try_borrow_mut().ok().filter(|_| !is_nested) else {
-        return;
-    };
-    if host.listener.is_due_for_flush() {
+    let dispatcher = host.dispatcher.try_borrow_mut().ok();
+    let dispatcher =
+        dispatcher.filter(|_| !quirks::is_showing_progress() && !host.pace.is_nested());
+    activity().note_frame(now, dispatcher.is_none());
+    let Some(mut dispatcher) = dispatcher else { return };
+    // Each call flushes too, so this only keeps other threads' messages from piling up.
+    if host.listener.is_due_for_flush(Duration::from_secs(10)) {
         host.listener.flush();
     }
     outside::listen();
@@ -210,10 +212,7 @@ pub fn end_of_frame() {
     if edit::is_unsettled() {
         dispatcher.try_chore(edit::settle_chore);
     }
-    let (idle_end, work_end) = host.pace.deadlines();
-    if dispatcher.serve(idle_end, work_end, may_begin) {
-        host.pace.skip_sleep();
-    }
+    host.pace.end_frame(dispatcher.serve(idle_end, work_end, may_begin));
     if !dispatcher.is_held() {
         activity().call = None;
     }

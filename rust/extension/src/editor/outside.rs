@@ -57,17 +57,12 @@ fn has_unsaved_work(path: &ResPath) -> bool {
 /// Call every frame. The editor's own saves raise events too, and only now can they be told
 /// apart: a file that was just saved has no unsaved work.
 pub fn listen() {
-    let changed = CHANGES.with_borrow_mut(|changes| {
-        let mut changed = changes.watcher.as_mut().map(Watcher::take).unwrap_or_default();
-        changed.retain(|path| {
-            !path.has_extension(&["uid", "import", "tmp"])
-                && changes.known.get(path) != Some(&Stamp::of(path.absolute()))
-        });
-        changed
+    let heard = CHANGES.with_borrow_mut(|changes| changes.watcher.as_mut().map(Watcher::take));
+    let Some(mut changed) = heard.filter(|changed| !changed.is_empty()) else { return };
+    changed.retain(|path| {
+        !path.has_extension(&["uid", "import", "tmp"])
+            && CHANGES.with_borrow(|it| it.known.get(path) != Some(&Stamp::of(path.absolute())))
     });
-    if changed.is_empty() {
-        return;
-    }
     let (contested, waiting): (Vec<_>, Vec<_>) =
         changed.into_iter().partition(|path| path.exists() && has_unsaved_work(path));
     CHANGES.with_borrow_mut(|changes| {

@@ -1,92 +1,94 @@
 //! Works out how much of each frame is idle, and cuts the editor's sleep when a call is waiting.
+//!
+//! It hears no `process_frame` signal, which would add a thirtieth to an idle editor's CPU time.
 
 use std::cell::Cell;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use godot::classes::Os;
+use godot::classes::{Engine, Os};
 use godot::prelude::*;
 
-use crate::engine::{self, Subscription};
+use crate::engine;
 
 /// How long calls may delay a frame that has no idle time left.
 const OVERTIME: Duration = Duration::from_millis(12);
+/// How many frames show how deep in the stack the main loop's own frames end.
+const FIRST_FRAMES: u32 = 30;
 
 pub struct Pace {
-    frame: Rc<Frame>,
     os: Gd<Os>,
     is_headless: bool,
-    _frame_starts: Subscription,
-}
-
-struct Frame {
-    start: Cell<Instant>,
-    /// Frames that have begun and not ended.
-    depth: Cell<u32>,
+    is_editor: bool,
+    /// The latest time that the engine's last sleep can have been meant to end.
+    slept_until: Cell<Instant>,
     /// The editor's own sleep, in microseconds, while it is set to none.
     usual_sleep: Cell<Option<i32>>,
+    /// The frames that were looked at, and the lowest stack address among them.
+    main_loop: Cell<(u32, usize)>,
 }
 
 impl Pace {
     pub fn new() -> Self {
-        let frame = Rc::new(Frame {
-            start: Cell::new(Instant::now()),
-            depth: Cell::new(0),
-            usual_sleep: Cell::new(None),
-        });
-        let begun = frame.clone();
-        let frame_starts = Subscription::new(&engine::tree(), "process_frame", move |_| {
-            begun.start.set(Instant::now());
-            begun.depth.set(begun.depth.get() + 1);
-            begun.restore_sleep();
-        });
         Self {
-            frame,
             os: Os::singleton(),
             is_headless: engine::is_headless(),
-            _frame_starts: frame_starts,
+            is_editor: engine::is_editor(),
+            slept_until: Cell::new(Instant::now()),
+            usual_sleep: Cell::new(None),
+            main_loop: Cell::new((0, usize::MAX)),
         }
     }
 
-    /// Says whether the frame that ends ran inside another.
-    pub fn end_frame(&self) -> bool {
-        self.frame.depth.set(self.frame.depth.get().saturating_sub(1));
-        self.frame.depth.get() > 0
+    /// Whether the frame that ends ran inside another, which leaves it deeper in the stack.
+    /// Ask from one place only, and not of a frame that is known to be nested.
+    pub fn is_nested(&self) -> bool {
+        let here = 0_u8;
+        let here = std::ptr::from_ref(std::hint::black_box(&here)).addr();
+        let (frames, lowest) = self.main_loop.get();
+        if frames < FIRST_FRAMES {
+            self.main_loop.set((frames + 1, lowest.min(here)));
+        }
+        frames == FIRST_FRAMES && here < lowest
     }
 
-    /// Until when to wait for calls, and until when to work on them.
+    /// Until when to wait for calls, and until when to work on them. Call once in every frame.
     ///
-    /// The engine deducts our wait from its sleep. Counting from the frame's start, not from the
-    /// last wait's end, keeps it from taking that sleep back.
-    pub fn deadlines(&self) -> (Instant, Instant) {
+    /// The engine sleeps until one frame's time after its last sleep was to end. Waiting that long
+    /// leaves it nothing to sleep, and so no time in which a call would go unheard.
+    pub fn deadlines(&self, now: Instant) -> (Instant, Instant) {
+        self.restore_sleep();
         let os = &self.os;
         let sleeps = self.is_headless || os.is_in_low_processor_usage_mode();
         let sleep = if sleeps { os.get_low_processor_usage_mode_sleep_usec().max(0) } else { 0 };
-        let idle_end = self.frame.start.get() + Duration::from_micros(sleep as u64);
-        (idle_end, idle_end.max(Instant::now() + OVERTIME))
+        // The editor ignores the limit on frames a second.
+        let limit = (!self.is_editor).then(|| Engine::singleton().get_max_fps());
+        let sleep = limit.and_then(|fps| 1_000_000_i32.checked_div(fps)).unwrap_or(0).max(sleep);
+        let idle_end = self.slept_until.get().min(now) + Duration::from_micros(sleep as u64);
+        self.slept_until.set(idle_end.max(now));
+        (idle_end, idle_end.max(now + OVERTIME))
     }
 
-    pub fn skip_sleep(&self) {
-        let mut os = Os::singleton();
-        self.frame.restore_sleep();
-        self.frame.usual_sleep.set(Some(os.get_low_processor_usage_mode_sleep_usec()));
-        os.set_low_processor_usage_mode_sleep_usec(0);
+    /// Call when the calls are served. With `is_hurried`, the next frame comes at once.
+    pub fn end_frame(&self, is_hurried: bool) {
+        let now = Instant::now();
+        self.slept_until.set(if is_hurried { now } else { now.max(self.slept_until.get()) });
+        if is_hurried {
+            self.usual_sleep.set(Some(self.os.get_low_processor_usage_mode_sleep_usec()));
+            self.os.clone().set_low_processor_usage_mode_sleep_usec(0);
+        }
     }
-}
 
-impl Frame {
     fn restore_sleep(&self) {
-        let Some(usual) = self.usual_sleep.take() else { return };
-        let mut os = Os::singleton();
         // A change of focus may have set a new one meanwhile.
-        if os.get_low_processor_usage_mode_sleep_usec() == 0 {
-            os.set_low_processor_usage_mode_sleep_usec(usual);
+        let is_none = |_: &i32| self.os.get_low_processor_usage_mode_sleep_usec() == 0;
+        if let Some(usual) = self.usual_sleep.take().filter(is_none) {
+            self.os.clone().set_low_processor_usage_mode_sleep_usec(usual);
         }
     }
 }
 
 impl Drop for Pace {
     fn drop(&mut self) {
-        self.frame.restore_sleep();
+        self.restore_sleep();
     }
 }

@@ -106,7 +106,7 @@ pub fn end_of_frame() {
     let Some(agent) = AGENT.with_borrow(Clone::clone) else { return };
     let Ok(mut dispatcher) = agent.dispatcher.try_borrow_mut() else { return };
     let flush_log = || debugger::outside_game(&agent.link.sender(), || agent.listener.flush());
-    if !agent.has_started.get() || agent.listener.is_due_for_flush() {
+    if !agent.has_started.get() || agent.listener.is_due_for_flush(Duration::from_secs(1)) {
         flush_log();
     }
     if !agent.has_started.replace(true) {
