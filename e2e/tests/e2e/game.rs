@@ -5,9 +5,10 @@ use godot_mcp_e2e::process::is_running;
 use crate::support::*;
 
 tests! {
-    shared: plays_replaces_and_stops, a_parse_error_stops_the_start, a_game_may_quit_at_once;
+    shared: plays_replaces_and_stops, a_parse_error_stops_the_start, a_game_may_quit_at_once,
+        the_boot_is_no_argument_of_the_game, an_ended_game_leaves_its_last_words;
     own: errors_are_heard_in_any_language, a_broken_autoload_stops_the_start,
-        a_custom_main_loop_plays;
+        a_custom_main_loop_plays, the_log_tells_an_engine_warning_once;
 }
 
 const BROKEN: &str = "extends Node\n\nfunc _ready() -> void:\n\tmissing_name()\n";
@@ -113,4 +114,43 @@ fn a_custom_main_loop_plays(t: &Stage) {
     }
     t.gives("play_scene", json!({"scene_path": "main"}), json!({"scene_path": "~/main.tscn"}));
     assert_holds(t.logged("runs in"), "runs in own loop");
+}
+
+fn the_boot_is_no_argument_of_the_game(t: &Stage) {
+    const READ: &str = "' '.join(OS.get_cmdline_args()).split(' ', false)";
+    let source = format!("extends Node2D\n\nvar arguments := {READ}\n");
+    t.script(".", "~/main.gd", &source);
+    t.ok("play_scene", lockstep());
+    let expected = json!(["--scene", "~/main.tscn"]);
+    assert_eq!(t.eval("s.arguments"), expected);
+    let save =
+        json!({"path": "~/run", "assertions": [{"expect": "arguments", "equals": expected}]});
+    t.gives("save_playtest", save, json!({"replay": {"status": "pass"}}));
+}
+
+fn an_ended_game_leaves_its_last_words(t: &Stage) {
+    on_ready(t, "print(\"Unknown option\")\n\tget_tree().quit()");
+    let words = json!(["[game] Unknown option"]);
+    t.gives("play_scene", json!({}), json!({"ended": true, "last_output": words}));
+    assert_has(&t.err("get_game_ui", json!({}), "no_game"), json!({"last_output": words}));
+}
+
+fn the_log_tells_an_engine_warning_once(t: &Stage) {
+    t.editor.expect_error("invalid UID");
+    t.file("~/plain.gd", "extends Node\n");
+    let scene = "[gd_scene format=3]\n\n\
+        [ext_resource type=\"Script\" uid=\"uid://cw1xbwvfmvjwr\" path=\"~/plain.gd\" id=\"1\"]\n\n\
+        [node name=\"Stale\" type=\"Node\"]\nscript = ExtResource(\"1\")\n";
+    let since = t.ok("get_error_log", json!({}))["cursor"].clone();
+    t.write_outside("~/stale.tscn", scene);
+    t.user("ResourceLoader.load_threaded_request('~/stale.tscn')\nResourceLoader.load_threaded_get('~/stale.tscn')");
+    t.logged("invalid UID");
+    t.ok("play_scene", json!({"scene_path": "~/stale.tscn"}));
+    let log = t.ok("get_error_log", json!({"since": since, "filter": "warnings"}));
+    assert_eq!(log.to_string().matches("invalid UID").count(), 1, "{log}");
+    assert_holds(&log["lines"], "[editor] [game] WARNING");
+
+    t.ok("eval_in_game", json!({"code": "print('later')"}));
+    let log = t.ok("get_error_log", json!({"source": "game", "last_n_lines": 1}));
+    assert_has(&log, json!({"lines": ["[game] later"], "problems": [{"level": "warning"}]}));
 }

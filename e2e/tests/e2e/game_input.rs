@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     shared: every_kind_reaches_callbacks_and_polling, single_events_act_in_real_time,
         a_recording_replays, controls_are_listed_and_clicked, text_drag_and_wheel_reach_controls,
-        mapped_input_works_in_the_next_run;
+        mapped_input_works_in_the_next_run, a_crowded_screen_is_filtered_and_clicked;
 }
 
 fn every_kind_reaches_callbacks_and_polling(t: &Stage) {
@@ -175,4 +175,21 @@ fn mapped_input_works_in_the_next_run(t: &Stage) {
     }
     t.edit(TOOL, on("remove", json!({})));
     assert_eq!(t.read("project.godot"), settings);
+}
+
+fn a_crowded_screen_is_filtered_and_clicked(t: &Stage) {
+    t.menu(lockstep());
+    let code = "var s = get_tree().current_scene
+var arrow = s.button('Arrow', Rect2(40, 10, 50, 32))
+arrow.reparent(s.get_node('Start'))
+arrow.tooltip_text = 'More ways to begin'";
+    t.ok("eval_in_game", json!({"code": code}));
+    let paths = |args: Json| column(&t.ok("get_game_ui", args)["controls"], "path");
+    assert_eq!(paths(json!({"filter": "BEGIN"})), json!(["Start/Arrow"]));
+    assert_eq!(paths(json!({"filter": "tab two"})), json!(["Tabs"]));
+    assert_eq!(paths(json!({"node_path": "Start"})), json!(["Start", "Arrow"]));
+    for path in ["Start", "Arrow"] {
+        t.ok("click_ui_element", json!({"node_path": path}));
+    }
+    assert_eq!(t.eval("s.done"), json!(["Start", "Arrow"]));
 }

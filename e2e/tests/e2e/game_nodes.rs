@@ -144,6 +144,19 @@ fn a_profile_names_the_slow_function(t: &Stage) {
     assert_has(&second["change"]["nodes"], json!({"start": 30, "end": 10}));
     let grind = entry(&second["functions"], "function", "grind");
     assert!(grind["calls"] == 10 && grind["self_ms_change"].is_number(), "{grind}");
+    assert!(grind["total_ms_change"].is_number(), "{grind}");
+
+    // A wait has a least length on any machine.
+    let waiting = "extends Node2D\n\nfunc _physics_process(_delta: float) -> void:\n\tOS.delay_msec(4)\n\n\
+                   func _process(_delta: float) -> void:\n\tOS.delay_msec(2)\n";
+    t.script(".", "~/waiting.gd", waiting);
+    t.add("Lookout", "VisibleOnScreenNotifier2D");
+    t.ok("play_scene", lockstep());
+    let third = t.ok("profile_game", json!({"frames": 5}));
+    assert!(third["split_ms"]["scripts"].as_f64() >= Some(6.0), "{third}");
+    assert!(third["split_ms"]["physics"].as_f64() > Some(0.0), "{third}");
+    assert_has(&third["split_ms"], json!({"drawing": 0}));
+    assert_holds(&third["note"], "VisibleOnScreen");
 }
 
 fn autoloads_are_listed_and_reached(t: &Stage) {

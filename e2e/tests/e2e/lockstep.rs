@@ -9,7 +9,10 @@ tests! {
     shared: a_held_action_moves_exactly, until_and_watch_tell_what_happened,
         a_bad_step_runs_nothing, errors_and_the_end_of_the_game_are_reported,
         a_realtime_game_freezes_and_steps, several_games_keep_apart, calls_keep_their_order,
-        a_replaced_game_never_stops_the_next, the_agent_outlives_scenes_and_pauses;
+        a_replaced_game_never_stops_the_next, the_agent_outlives_scenes_and_pauses,
+        expressions_take_lambdas_and_type_tests, navigation_waits_for_no_thread,
+        an_action_reaches_what_only_hears_keys;
+    own: an_unusual_tick_rate_is_told;
     windowed: runs_repeat_with_and_without_a_window;
 }
 
@@ -173,4 +176,113 @@ fn runs_repeat_with_and_without_a_window(t: &Stage) {
     let first = run(7, true, 0);
     assert_eq!(run(7, false, 150), first);
     assert_ne!(run(8, true, 0)[0], first[0]);
+}
+
+fn expressions_take_lambdas_and_type_tests(t: &Stage) {
+    t.yard(lockstep());
+    let reply = t.step(json!({
+        "until": "visible and get_children().any(func(n): return n == $Player and n.position.x > 99 + score)",
+        "input": [{"action": "ui_right"}],
+        "watch": ["$Player is RigidBody2D", "'late' if visible and ticks > 5 else 'early'"],
+    }));
+    let watch = json!({
+        "$Player is RigidBody2D": {"value": false},
+        "'late' if visible and ticks > 5 else 'early'": {"samples": [[0, "early"], [6, "late"]]},
+    });
+    assert_has(&reply, json!({"frames": 20, "stopped": "until", "watch": watch}));
+    t.err("step_game", json!({"until": "ticks 5"}), "compile_error");
+    t.editor.expect_error("nowhere");
+    let unknown = json!({"until": "[1].any(func(n): return nowhere)"});
+    assert_holds(t.err("step_game", unknown, "compile_error"), "not declared");
+    t.err("step_game", json!({"until": "[self].any(func(n): return n.nowhere)"}), "script_error");
+}
+
+const WALKER: &str = "extends Node2D
+
+var region := NavigationRegion2D.new()
+var deep := NavigationServer3D.region_create()
+
+func _ready() -> void:
+	var polygon := NavigationPolygon.new()
+	polygon.vertices = [Vector2(0, 0), Vector2(90, 0), Vector2(90, 90), Vector2(0, 90)]
+	polygon.add_polygon([0, 1, 2, 3])
+	region.navigation_polygon = polygon
+	add_child(region)
+
+func has_path() -> bool:
+	var map := get_world_2d().navigation_map
+	return NavigationServer2D.map_get_path(map, Vector2.ONE, Vector2(80, 80), true).size() > 1
+
+func threaded() -> Array:
+	return [
+		NavigationServer2D.map_get_use_async_iterations(get_world_2d().navigation_map),
+		NavigationServer2D.region_get_use_async_iterations(region.get_rid()),
+		NavigationServer3D.map_get_use_async_iterations(get_viewport().world_3d.navigation_map),
+		NavigationServer3D.region_get_use_async_iterations(deep),
+		ProjectSettings.get_setting('navigation/avoidance/thread_model/avoidance_use_multiple_threads'),
+	]
+";
+
+fn navigation_waits_for_no_thread(t: &Stage) {
+    t.script(".", "~/walker.gd", WALKER);
+    t.ok("play_scene", json!({}));
+    assert_eq!(t.eval("s.threaded()"), json!(vec![true; 5]));
+    t.ok("play_scene", lockstep());
+    assert_has(&t.step(json!({"until": "has_path()"})), json!({"frames": 1}));
+    let assertions = json!([
+        {"expect": "threaded()", "equals": vec![false; 5]},
+        {"expect": "has_path()", "at": 1},
+    ]);
+    let save = json!({"path": "~/walk", "assertions": assertions});
+    t.gives("save_playtest", save, json!({"repeats": true, "replay": {"status": "pass"}}));
+    t.eval("ProjectSettings.save_custom('user://navigation.godot')");
+    assert_lacks(t.eval("FileAccess.get_file_as_string('user://navigation.godot')"), "async");
+}
+
+const KEYED: &str = "extends Node2D
+
+var done := []
+
+func _ready() -> void:
+	var button := Button.new()
+	var action := InputEventAction.new()
+	action.action = 'ui_home'
+	button.shortcut = Shortcut.new()
+	button.shortcut.events = [action]
+	button.pressed.connect(done.append.bind('button'))
+	add_child(button)
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event.is_pressed():
+		done.append(event.get_class())
+";
+
+fn an_action_reaches_what_only_hears_keys(t: &Stage) {
+    t.script(".", "~/keyed.gd", KEYED);
+    t.ok("play_scene", lockstep());
+    let tap = |action: &str| {
+        let held = format!("Input.is_action_pressed('{action}')");
+        let input = json!([{"action": action, "frames": 2}]);
+        let reply = t.step(json!({"frames": 4, "input": input, "watch": [held]}));
+        assert_eq!(reply["watch"][&held]["samples"], json!([[0, false], [1, true], [3, false]]));
+    };
+    tap("ui_home");
+    tap("ui_end");
+    assert_eq!(t.eval("s.done"), json!(["button", "InputEventAction"]));
+
+    let source = "extends Node2D\n\nvar ends := 0\n\nfunc _unhandled_key_input(event: InputEvent) -> void:\n\
+                  \tends += int(event.is_action_pressed('ui_end'))\n";
+    t.script(".", "~/ending.gd", source);
+    t.ok("play_scene", lockstep());
+    tap("ui_end");
+    assert_eq!(t.eval("s.ends"), 1);
+}
+
+fn an_unusual_tick_rate_is_told(t: &Stage) {
+    assert_has(&t.yard(lockstep()), json!({"ticks_per_second": null}));
+    let rate = json!({"setting_path": "physics/common/physics_ticks_per_second", "value": 120});
+    t.ok("set_project_setting", rate);
+    assert_has(&t.yard(lockstep()), json!({"ticks_per_second": 120}));
+    t.step(json!({"frames": 120, "input": [{"action": "ui_right"}]}));
+    assert_has(&t.eval("round(s.player.position.x)"), json!(300));
 }

@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     shared: a_session_becomes_a_test_that_notices_a_change, a_reseeded_game_names_the_frame,
         recordings_replay_and_are_saved, a_probe_finds_faults_and_replays_them,
-        screenshots_are_compared;
+        screenshots_are_compared, an_assertion_may_hold_always;
 }
 
 fn run(t: &Stage, path: &str) -> Json {
@@ -69,9 +69,25 @@ fn a_reseeded_game_names_the_frame(t: &Stage) {
     // Two checksums agree by chance once in 65,536 frames.
     let is_where_it_reseeds = |frame: &Json| *frame == 12 || *frame == 13;
     assert!(is_where_it_reseeds(&reply["replay"]["diverged_at"]), "{reply}");
+    assert_eq!(reply["replay"]["diverged_in"], json!([".:dice"]));
     let failure = run(t, "~/dice.playtest.json");
+    assert_holds(&failure["error"], ".:dice");
     assert_has(&failure, json!({"status": "fail", "cause": "diverged"}));
     assert!(is_where_it_reseeds(&failure["frame"]), "{failure}");
+}
+
+fn an_assertion_may_hold_always(t: &Stage) {
+    t.yard(lockstep());
+    t.step(json!({"frames": 20, "input": [{"action": "ui_accept", "at": 14, "frames": 1}]}));
+    let assertions = json!([
+        {"expect": "ticks < 21", "always": true},
+        {"expect": "scored", "equals": 0, "always": true, "by": 14},
+        {"expect": "score", "equals": 5, "always": true, "at": 15},
+        {"expect": "ticks != 7", "always": true},
+    ]);
+    t.ok("save_playtest", json!({"path": "~/always", "assertions": assertions}));
+    let failure = json!({"frame": 7, "expected": "!= 7", "actual": 7, "also": null});
+    assert_has(&run(t, "~/always.playtest.json"), failure);
 }
 
 fn recordings_replay_and_are_saved(t: &Stage) {

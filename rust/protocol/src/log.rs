@@ -9,7 +9,7 @@ use crate::limits::LOG_ENTRIES;
 use crate::reply::Reply;
 use crate::{Json, json};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Stdout,
@@ -21,7 +21,7 @@ pub enum Kind {
     Shader,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Frame {
     pub file: String,
     pub line: usize,
@@ -40,7 +40,7 @@ impl std::fmt::Display for Frame {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: Kind,
     pub message: String,
@@ -94,16 +94,13 @@ impl Record {
     pub fn to_line(&self) -> String {
         let Entry { kind, message, file, line, .. } = &self.entry;
         let source = if self.source == LogSource::Game { "game" } else { "editor" };
-        match kind {
-            Kind::Stdout => format!("[{source}] {message}"),
-            _ if file.is_empty() => {
-                format!("[{source}] {}: {message}", self.entry.level().to_uppercase())
-            }
-            _ => format!(
-                "[{source}] {}: {message} ({file}:{line})",
-                self.entry.level().to_uppercase()
-            ),
+        if *kind == Kind::Stdout {
+            return format!("[{source}] {message}");
         }
+        let level = self.entry.level().to_uppercase();
+        let place = if file.is_empty() { String::new() } else { format!(" ({file}:{line})") };
+        let times = if self.count > 1 { format!(" {} times", self.count) } else { String::new() };
+        format!("[{source}] {level}: {message}{place}{times}")
     }
 
     pub fn to_json(&self) -> Json {

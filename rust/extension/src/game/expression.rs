@@ -2,22 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use godot::classes::{self, Engine};
+use godot::classes::{self, Engine, GDScript};
 use godot::global::Error as Status;
 use godot::prelude::*;
 use godot_mcp_project::gdscript::clauses::clauses;
+use godot_mcp_project::gdscript::snippet::Snippet;
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::world;
 use crate::{engine, log};
 
 const LONGEST: usize = 2_000;
+/// What the engine's `Expression` cannot read.
+const GDSCRIPT_ONLY: [&str; 4] = ["func", "is", "as", "if"];
 
 pub struct Expression {
     pub text: String,
-    alternatives: Vec<Vec<Gd<classes::Expression>>>,
+    alternatives: Vec<Vec<Term>>,
     /// The autoloads and engine singletons that it names.
     globals: VarArray,
+}
+
+enum Term {
+    Plain(Gd<classes::Expression>),
+    /// An object of a script that [`compile`] wrote.
+    Compiled(Gd<RefCounted>),
 }
 
 impl Expression {
@@ -26,22 +35,28 @@ impl Expression {
             let message = format!("An expression may have {LONGEST} bytes.");
             return Err(Error::new(Code::TooLarge, message).hint("Call a function of the game."));
         }
-        let words: BTreeSet<&str> =
-            text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        let named = words.into_iter().filter_map(|word| Some((word, global(word)?)));
+        let named = words(text).into_iter().filter_map(|word| Some((word, global(word)?)));
         let (names, globals): (Vec<&str>, Vec<Variant>) = named.unzip();
         let names: PackedStringArray = names.into_iter().map(GString::from).collect();
         let parse = |term: &String| {
             let mut expression = classes::Expression::new_gd();
-            if expression.parse_ex(term).input_names(&names).done() == Status::OK {
-                return Ok(expression);
+            // Without brackets the engine would skip whatever follows a whole expression.
+            if expression.parse_ex(&format!("({term})")).input_names(&names).done() == Status::OK {
+                return Ok(Term::Plain(expression));
             }
-            let message = format!("'{text}' does not parse: {}.", expression.get_error_text());
-            Err(Error::new(Code::CompileError, message)
-                .hint("Write one expression, such as $Player.position.x > 300."))
+            let compiled = match GDSCRIPT_ONLY.iter().any(|word| words(term).contains(word)) {
+                true => compile(term).map(Term::Compiled),
+                false => Err(expression.get_error_text().to_string()),
+            };
+            compiled.map_err(|reason| {
+                Error::new(Code::CompileError, format!("'{text}' does not parse: {reason}."))
+                    .hint("Write one expression, such as $Player.position.x > 300.")
+            })
         };
+        // `if` binds less tightly than the `and` and `or` at which clauses part.
+        let whole = if words(text).contains("if") { format!("({text})") } else { text.into() };
         let alternatives: Result<_> =
-            clauses(text).iter().map(|terms| terms.iter().map(parse).collect()).collect();
+            clauses(&whole).iter().map(|terms| terms.iter().map(parse).collect()).collect();
         let globals = globals.into_iter().collect();
         Ok(Self { text: text.into(), alternatives: alternatives?, globals })
     }
@@ -63,21 +78,58 @@ impl Expression {
         Ok(false.to_variant())
     }
 
-    fn execute(&self, term: &Gd<classes::Expression>) -> Result<Variant> {
-        let (mut term, scene) = (term.clone(), world::scene());
-        let (value, problems) = log::capture(|| {
-            term.execute_ex().inputs(&self.globals).base_instance(&scene).show_error(false).done()
+    fn execute(&self, term: &Term) -> Result<Variant> {
+        let scene = world::scene();
+        let (outcome, problems) = log::capture(|| match term {
+            Term::Plain(term) => {
+                let mut term = term.clone();
+                let call = term.execute_ex().inputs(&self.globals).base_instance(&scene);
+                let value = call.show_error(false).done();
+                if term.has_execute_failed() { Err(term.get_error_text()) } else { Ok(value) }
+            }
+            Term::Compiled(object) => Ok(object.clone().call("_evaluate", &[scene.to_variant()])),
         });
-        let reason = match term.has_execute_failed() {
+        let reason = match outcome {
             _ if !problems.is_empty() => log::reason(&problems),
-            true => term.get_error_text().to_string(),
-            false => return Ok(value),
+            Err(reason) => reason.to_string(),
+            Ok(value) => return Ok(value),
         };
         let message = format!("'{}' failed: {}.", self.text, reason.trim_end_matches('.'));
         Err(Error::new(Code::ScriptError, message).hint(
             "Paths start at the current scene. A node that is absent is null: guard it as in $Boss and $Boss.hp < 1.",
         ))
     }
+}
+
+fn words(text: &str) -> BTreeSet<&str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect()
+}
+
+/// `term` in a script that passes each of the scene's members that it names on to the scene.
+fn compile(term: &str) -> Result<Gd<RefCounted>, String> {
+    let (scene, mut object) = (world::scene(), RefCounted::new_gd());
+    let has = |owner: Variant, word: &str| {
+        word.to_variant().evaluate(&owner, VariantOperator::IN).is_some_and(|has| has.booleanize())
+    };
+    let mut code = format!(
+        "extends RefCounted\nvar _scene\nfunc _evaluate(_current):\n\t_scene = _current\n\treturn ({term})\n"
+    );
+    for word in words(term) {
+        if has(object.to_variant(), word) || !has(scene.to_variant(), word) {
+            continue;
+        }
+        code += &match scene.has_method(word) {
+            true => format!("func {word}(..._all): return _scene.callv('{word}', _all)\n"),
+            false => format!("var {word}:\n\tget: return _scene.{word}\n"),
+        };
+    }
+    let mut script = GDScript::new_gd();
+    script.set_source_code(&Snippet::new(&code, i64::MAX as u64).source);
+    match log::capture(|| script.reload()) {
+        (Status::OK, _) => object.set_script(&script),
+        (_, problems) => return Err(log::reason(&problems)),
+    }
+    Ok(object)
 }
 
 fn global(name: &str) -> Option<Variant> {

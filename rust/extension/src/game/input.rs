@@ -12,6 +12,7 @@ use godot_mcp_protocol::input::Event;
 
 use super::events::{self, Pointers};
 use super::journal;
+use super::shortcuts::StandIns;
 use crate::engine;
 
 /// The engine passes events of this device to no script.
@@ -23,6 +24,7 @@ struct Injection {
     /// What was last handed to the engine.
     sent: Vec<InstanceId>,
     pointers: Pointers,
+    stand_ins: StandIns,
 }
 
 thread_local! {
@@ -40,7 +42,7 @@ pub fn forget() {
 
 /// Puts the queued events into the engine's buffer, which it empties before the next frame.
 pub fn hand_over() {
-    INJECTION.with_borrow_mut(|Injection { queued, sent, pointers }| {
+    INJECTION.with_borrow_mut(|Injection { queued, sent, pointers, stand_ins }| {
         if queued.is_empty() {
             return;
         }
@@ -49,7 +51,8 @@ pub fn hand_over() {
         input.set_use_accumulated_input(true);
         sent.clear();
         for event in queued.drain(..) {
-            for built in events::build(&event, pointers) {
+            let stand_in = stand_ins.for_event(&event);
+            for built in events::build(stand_in.as_ref().unwrap_or(&event), pointers) {
                 sent.push(built.instance_id());
                 input.parse_input_event(&built);
             }

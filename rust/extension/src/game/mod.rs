@@ -1,9 +1,12 @@
 //! The agent inside a game that the editor started. It answers to that editor alone.
 
+mod aim;
+mod boot;
 mod clock;
 mod debugger;
 pub mod events;
 mod expression;
+mod heard;
 mod input;
 mod journal;
 mod link;
@@ -11,8 +14,10 @@ mod opening;
 mod overlay;
 mod recorder;
 mod screen;
+mod shortcuts;
 mod sight;
 mod step;
+mod stopwatch;
 mod testing;
 mod tools;
 mod ui;
@@ -34,7 +39,7 @@ pub use world::World;
 use self::link::Link;
 pub use self::testing::recording::Timeline;
 use crate::dispatch::Dispatcher;
-use crate::engine::Subscription;
+use crate::engine::{self, Subscription};
 use crate::log::{Listener, log};
 
 /// How long a frozen game waits for calls before it looks after its window.
@@ -49,6 +54,7 @@ struct Agent {
     dispatcher: RefCell<Dispatcher>,
     listener: Listener,
     link: Link,
+    has_run_a_frame: Cell<bool>,
     has_started: Cell<bool>,
     _subscriptions: Vec<Subscription>,
 }
@@ -62,6 +68,7 @@ struct GodotMcpGame {}
 impl GodotMcpGame {
     #[func]
     fn start(&self, tree: Gd<SceneTree>) {
+        boot::hide_arguments();
         let launch = Os::singleton().get_environment(GAME_VARIABLE).to_string();
         // Programs that the game starts have no business with the editor.
         Os::singleton().unset_environment(GAME_VARIABLE);
@@ -86,15 +93,19 @@ impl GodotMcpGame {
         subscriptions.push(Subscription::new(&root, "tree_exiting", |_| finish_calls()));
         launch.seed.inspect(|seed| godot::global::seed(*seed));
         if launch.lockstep {
+            boot::make_navigation_repeat();
             clock::begin_lockstep();
             subscriptions.push(opening::hold_first_frame(&tree));
-            subscriptions.push(window::watch_for_notifiers(&tree));
             journal::begin(launch.seed.unwrap_or(0));
+        }
+        if launch.lockstep || engine::is_headless() {
+            subscriptions.push(window::watch_for_notifiers(&tree));
         }
         AGENT.set(Some(Rc::new(Agent {
             dispatcher: dispatcher.into(),
             listener,
             link,
+            has_run_a_frame: Cell::new(false),
             has_started: Cell::new(false),
             _subscriptions: subscriptions,
         })));
@@ -109,16 +120,20 @@ pub fn end_of_frame() {
     if !agent.has_started.get() || agent.listener.is_due_for_flush(Duration::from_secs(1)) {
         flush_log();
     }
-    if !agent.has_started.replace(true) {
+    let is_first = !agent.has_run_a_frame.replace(true);
+    if is_first {
         opening::release();
         clock::start();
         journal::note_scene();
-        tools::take_errors();
-        agent.link.sender().send(GameNotice::Started);
     }
     let (mut idle_end, mut work_end) = clock::end_frame();
     let mut has_waited = false;
     loop {
+        // Only a second frame shows that the game did not quit in its first.
+        if (!is_first || clock::is_frozen()) && !agent.has_started.replace(true) {
+            tools::take_errors();
+            agent.link.sender().send(GameNotice::Started);
+        }
         dispatcher.serve(idle_end, work_end, || true);
         if clock::may_run() {
             break;

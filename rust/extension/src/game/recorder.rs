@@ -6,7 +6,8 @@ use std::rc::Rc;
 use godot_mcp_protocol::input::{Event, Timed};
 use godot_mcp_protocol::limits::INPUT_EVENTS;
 
-use super::{clock, events};
+use super::clock;
+use super::heard::describe;
 use crate::engine::{self, Subscription};
 
 pub struct Recorder {
@@ -20,7 +21,7 @@ impl Recorder {
         let (events, start) = (Rc::<RefCell<Vec<Timed>>>::default(), clock::frame());
         let heard = events.clone();
         let input = Subscription::new(&engine::root(), "window_input", move |arguments| {
-            let Some(mut event) = events::describe(&arguments[0].to()) else { return };
+            let Some(mut event) = describe(&arguments[0].to()) else { return };
             let (mut heard, at) = (heard.borrow_mut(), clock::frame() - start);
             if let Some(last) = heard.last_mut().filter(|last| at < last.at + motion_ticks)
                 && let Event::MouseMotion { relative_x: x, relative_y: y, .. } = last.event

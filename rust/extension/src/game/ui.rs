@@ -1,15 +1,14 @@
 //! The game's controls as a player sees them.
 
-use godot::classes::control::{FocusMode, MouseFilter};
+use godot::classes::control::FocusMode;
 use godot::classes::{
-    BaseButton, Control, InputEventMouseMotion, ItemList, LineEdit, PopupMenu, Range,
-    RichTextLabel, TabBar, Window,
+    BaseButton, Control, ItemList, LineEdit, PopupMenu, Range, RichTextLabel, TabBar, Window,
 };
 use godot::prelude::*;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Code, Error, Json, Result, json};
+use godot_mcp_protocol::{Json, json};
 
-use super::{World, input, screen};
+use super::screen;
 use crate::engine;
 
 /// The controls and windows from `top` down, with the inner parts that a player can click.
@@ -69,7 +68,7 @@ pub fn is_disabled(node: &Gd<Node>) -> bool {
 }
 
 /// `None` for what only arranges or decorates.
-pub fn describe(node: &Gd<Node>, world: &World) -> Option<Json> {
+pub fn describe(node: &Gd<Node>, path: impl FnOnce() -> String) -> Option<Json> {
     const MOST_ITEMS: usize = 40;
     let (text, items) = (text_of(node), items_of(node));
     if text.is_empty() && items.is_empty() && !takes_input(node) && !node.is_class("Window") {
@@ -90,7 +89,7 @@ pub fn describe(node: &Gd<Node>, world: &World) -> Option<Json> {
         _ => None,
     };
     let toggle = node.clone().try_cast::<BaseButton>().ok().filter(|b| b.is_toggle_mode());
-    let mut entry = json!({"path": world.path_of(node), "type": node.get_class().to_string()})
+    let mut entry = json!({"path": path(), "type": node.get_class().to_string()})
         .with("text", format!("{text:.300}"))
         .with(
             "placeholder",
@@ -110,78 +109,4 @@ pub fn describe(node: &Gd<Node>, world: &World) -> Option<Json> {
         entry["pressed"] = toggle.is_pressed().into();
     }
     Some(entry)
-}
-
-/// Where a click reaches `control`, or its entry of that number.
-pub fn aim(control: &Gd<Control>, item: Option<i32>, world: &World) -> Result<Vector2> {
-    let path = world.path_of(&control.clone().upcast());
-    let refuse =
-        |why: String, hint: &str| Error::new(Code::Failed, format!("'{path}' {why}.")).hint(hint);
-    let local = match_class! { control.clone(),
-        tabs @ TabBar => item.map(|item| tabs.get_tab_rect(item)),
-        rows @ ItemList => item.map(|item| {
-            let scrolled = rows.clone().get_v_scroll_bar().map_or(0.0, |bar| bar.get_value() as f32);
-            let rect = rows.get_item_rect(item);
-            Rect2::new(rect.position - Vector2::new(0.0, scrolled), rect.size)
-        }),
-        _ => None,
-    };
-    let own = Rect2::new(Vector2::ZERO, control.get_size());
-    let seen = || {
-        let rect =
-            screen::from_item(&control.clone().upcast())? * local.unwrap_or(own).intersect(own)?;
-        rect.intersect(engine::root().get_visible_rect()).filter(|rect| rect.has_area())
-    };
-    let scroll = "Scroll to it with the wheel, or step until it has moved into view.";
-    let point = seen().ok_or_else(|| refuse("is outside the window".into(), scroll))?.center();
-
-    let covered = |by: Gd<Node>| {
-        let hint = "Close that first, scroll, or set its mouse_filter to ignore.";
-        refuse(format!("is covered by '{}'", world.path_of(&by)), hint)
-    };
-    let windows = engine::root().get_embedded_subwindows();
-    let is_in_the_way = |window: &Gd<Window>| {
-        let area = Rect2i::new(window.get_position(), window.get_size()).to_rect2();
-        let is_tooltip = window.get_flag(godot::classes::window::Flags::MOUSE_PASSTHROUGH);
-        !is_tooltip
-            && (window.is_exclusive() || window.is_class("Popup") || area.contains_point(point))
-    };
-    // They are listed from the bottom up.
-    let above = windows.iter_shared().collect::<Vec<_>>().into_iter().rev();
-    if let Some(window) =
-        above.take_while(|w| Some(w) != control.get_window().as_ref()).find(is_in_the_way)
-    {
-        return Err(covered(window.upcast()));
-    }
-
-    // Only the engine knows for sure what is on top, and it tells of what is hovered.
-    let mut probe = InputEventMouseMotion::new_gd();
-    probe.set_device(input::DEVICE_ID_INTERNAL);
-    probe.set_position(point);
-    engine::root().push_input_ex(&probe).in_local_coords(true).done();
-    let hovered = control.get_viewport().and_then(|viewport| viewport.gui_get_hovered_control());
-    let Some(hovered) = hovered.or_else(|| engine::root().gui_get_hovered_control()) else {
-        return Err(refuse(
-            "does not take the mouse there".into(),
-            "It may be scrolled away, or its mouse_filter is ignore.",
-        ));
-    };
-    let passes_up = |from: &Gd<Control>| from.get_mouse_filter() != MouseFilter::STOP;
-    let mut receivers = std::iter::successors(Some(hovered.clone()), |from| {
-        from.get_parent_control().filter(|_| passes_up(from))
-    });
-    // A label inside a button stands for the button.
-    let is_caption = control.get_mouse_filter() == MouseFilter::IGNORE
-        && hovered.is_ancestor_of(control)
-        && takes_input(&hovered.clone().upcast());
-    match () {
-        () if is_caption && is_disabled(&hovered.clone().upcast()) => {
-            Err(refuse("is disabled".into(), "get_game_ui shows what can be clicked."))
-        }
-        () if is_caption || receivers.any(|receiver| receiver == *control) => Ok(point),
-        () if hovered.is_ancestor_of(control) => {
-            Err(refuse("does not take the mouse there".into(), scroll))
-        }
-        () => Err(covered(hovered.upcast())),
-    }
 }

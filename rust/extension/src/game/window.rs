@@ -10,7 +10,8 @@ use godot::classes::{
 use godot::prelude::*;
 use godot_mcp_protocol::input::Event;
 
-use super::{clock, events, input, journal};
+use super::heard::describe;
+use super::{clock, input, journal};
 use crate::engine::{self, Subscription};
 
 /// How often a game that is stepping, lagging or standing still is drawn: the least time between
@@ -79,9 +80,11 @@ pub fn watch_for_notifiers(tree: &Gd<SceneTree>) -> Subscription {
     })
 }
 
-/// Whether the game would behave otherwise with a window.
-pub fn misses_a_screen() -> bool {
-    engine::is_headless() && STATE.with(|state| state.has_notifiers.get())
+/// A note with `remedy`, if the game would behave otherwise with a window.
+pub fn missed_screen(remedy: &str) -> Option<String> {
+    (engine::is_headless() && STATE.with(|state| state.has_notifiers.get())).then(|| {
+        format!("VisibleOnScreen nodes never fire headless, so what they free piles up. {remedy}")
+    })
 }
 
 /// With no display the root is 64 pixels wide, and the game would be laid out for that.
@@ -110,8 +113,7 @@ fn hear(event: Gd<InputEvent>) {
         return;
     }
     // An action is the game's own doing, and it will do that again in a replay.
-    let Some(heard) = events::describe(&event).filter(|e| !matches!(e, Event::Action { .. }))
-    else {
+    let Some(heard) = describe(&event).filter(|e| !matches!(e, Event::Action { .. })) else {
         return;
     };
     // Switching windows begins with a modifier, and sticks drift.

@@ -1,30 +1,23 @@
 //! Compares two images, pixel by pixel.
 
+use godot::classes::Image;
 use godot::classes::image::Format;
-use godot::classes::{Image, ProjectSettings};
 use godot::prelude::*;
-use godot_mcp_project::Project;
 use godot_mcp_protocol::catalog::playtests::CompareScreenshots;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
+use super::log::project_or_user_file;
 use crate::dispatch::{Hold, off_main_thread};
 use crate::editor::Cx;
-use crate::engine::project;
 use crate::{log, picture};
 
 /// Of 255. Renderers round differently.
 const TOLERANCE: u8 = 2;
 
 fn open(path: &str) -> Result<Gd<Image>> {
-    let file = match path.trim().strip_prefix("user://") {
-        Some(inside) => {
-            let folder = ProjectSettings::singleton().globalize_path("user://").to_string();
-            Project::new(folder).readable(inside)?
-        }
-        None => project().readable(path)?,
-    };
+    let file = project_or_user_file(path)?;
     let (image, problems) =
         log::capture(|| Image::load_from_file(&*file.absolute().to_string_lossy()));
     let mut image = image.filter(|image| !image.is_empty()).ok_or_else(|| {

@@ -10,6 +10,7 @@ use godot_mcp_protocol::wire::Halt;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
+use super::relay::choose_game;
 use crate::bridge::games::{self, Phase, games, with_game};
 use crate::dispatch::{Hold, next_frame};
 use crate::editor::Cx;
@@ -39,7 +40,7 @@ impl EditorTool for DebugGame {
             DebugAction::StepInto => Some("step"),
             DebugAction::StepOut => Some("out"),
         };
-        let pid = games::choose(self.game_pid)?;
+        let pid = choose_game(self.game_pid)?;
         match (command, halt_of(pid).is_some()) {
             (None, _) | (Some("break"), true) => {}
             (Some(command @ "break"), false) | (Some(command), true) => order(pid, command).await?,

@@ -1,11 +1,13 @@
 //! Reads the log.
 
+use std::collections::HashSet;
+
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use godot_mcp_project::Project;
 use godot_mcp_project::text::TextFile;
-use godot_mcp_protocol::catalog::editor::{GetErrorLog, LogFilter};
-use godot_mcp_protocol::log::Record;
+use godot_mcp_project::{Project, ResPath};
+use godot_mcp_protocol::catalog::editor::{GetErrorLog, LogFilter, LogSource};
+use godot_mcp_protocol::log::{Entry, Record};
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Json, Result, json};
 
@@ -29,6 +31,24 @@ fn tail(items: impl DoubleEndedIterator<Item = Json>, count: usize, budget: Budg
     kept
 }
 
+/// Each record with its line. A problem that both the editor and the game raised is the game's.
+fn told_once(records: Vec<Record>) -> Vec<(Record, String)> {
+    let raised_by = |source: LogSource| -> HashSet<Entry> {
+        let own = records.iter().filter(|r| r.source == source && !r.entry.is_print());
+        own.map(|record| record.entry.clone()).collect()
+    };
+    let shared = &raised_by(LogSource::Editor) & &raised_by(LogSource::Game);
+    let tell = |record: Record| {
+        let line = match (shared.contains(&record.entry), record.source) {
+            (false, _) => record.to_line(),
+            (true, LogSource::Game) => format!("[editor] {}", record.to_line()),
+            (true, LogSource::Editor) => return None,
+        };
+        Some((record, line))
+    };
+    records.into_iter().filter_map(tell).collect()
+}
+
 impl EditorTool for GetErrorLog {
     async fn run(self, _: &mut Cx) -> Result<Json> {
         let count = self.last_n_lines.filter(|count| *count > 0).unwrap_or(100);
@@ -47,31 +67,36 @@ impl EditorTool for GetErrorLog {
             passes(self.filter, record.entry.level())
                 && self.source.is_none_or(|source| source == record.source)
         });
-        let lines =
-            tail(records.iter().map(|record| record.to_line().into()), count, Budget::share(2));
-        // Apart from the lines, so that no number of prints can hide an error.
-        let problems = records.iter().filter(|record| !record.entry.is_print());
-        let problems = tail(
-            problems.map(|r: &Record| r.to_json().with("source", json!(r.source))),
-            count,
-            Budget::share(3),
-        );
-        let note = (lines.len() < records.len())
+        let all = told_once(records);
+        let lines = tail(all.iter().map(|(_, line)| line.as_str().into()), count, Budget::share(2));
+        // Those with more to say than their line does, and those that prints have pushed out.
+        let is_problem = |(index, (Record { entry, .. }, _)): &(usize, &(Record, String))| {
+            let is_located = !entry.stack.is_empty() || entry.file.contains("://");
+            !entry.is_print() && (is_located || *index < all.len() - lines.len())
+        };
+        let problems = all.iter().enumerate().filter(is_problem);
+        let problems = problems.map(|(_, (r, _))| r.to_json().with("source", json!(r.source)));
+        let problems = tail(problems, count, Budget::share(3));
+        let note = (lines.len() < all.len())
             .then_some("Older lines are left out. Raise last_n_lines, or use filter or source.");
-        Ok(json!({"lines": lines, "total": records.len(), "cursor": cursor})
+        Ok(json!({"lines": lines, "total": all.len(), "cursor": cursor})
             .with("problems", problems)
             .with("note", note))
     }
 }
 
-/// A file in the project or in its `user://` folder, where the engine keeps its logs.
+/// A file in the project or in its `user://` folder.
+pub(super) fn project_or_user_file(path: &str) -> Result<ResPath> {
+    let folder = ProjectSettings::singleton().globalize_path("user://").to_string();
+    let path = path.trim();
+    match path.strip_prefix("user://").or_else(|| path.strip_prefix(&folder)) {
+        Some(inside) => Project::new(&folder).readable(inside),
+        None => project().readable(path),
+    }
+}
+
 fn read_log_file(path: &str, filter: LogFilter, count: usize) -> Result<Json> {
-    let user_folder = ProjectSettings::singleton().globalize_path("user://").to_string();
-    let file = match path.strip_prefix("user://").or_else(|| path.strip_prefix(&user_folder)) {
-        Some(inside) => Project::new(&user_folder).readable(inside)?,
-        None => project().readable(path)?,
-    };
-    let text = TextFile::read(&file)?.text();
+    let text = TextFile::read(&project_or_user_file(path)?)?.text();
     let level = |line: &str| {
         ["error", "warning"].into_iter().find(|level| line.contains(&level.to_uppercase()))
     };

@@ -2,6 +2,7 @@
 
 use godot::classes::Os;
 use godot::prelude::*;
+use godot_mcp_project::ResPath;
 use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::catalog::runtime::Mode;
 use godot_mcp_protocol::catalog::scene::{PlayScene, StopScene};
@@ -11,7 +12,9 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
 use super::project::MAIN_SCENE;
+use super::relay::last_output;
 use super::scene::save_all;
+use super::tests::ticks_per_second;
 use crate::bridge::games::{self, Phase, games};
 use crate::dispatch::{Hold, until};
 use crate::editor::{Cx, interface, launch, scripts, tabs};
@@ -20,21 +23,25 @@ use crate::{engine, log};
 const NO_AGENT: &str =
     "The project's main loop is not GDScript, so the game cannot be read or controlled.";
 
+/// A scene's file, or the project's main scene for `main`.
+pub(super) fn scene_or_main(path: &str) -> Result<ResPath> {
+    if !path.eq_ignore_ascii_case("main") {
+        return tabs::resolve(path);
+    }
+    match &*engine::setting_text(MAIN_SCENE) {
+        "" => Err(Error::new(Code::NoScene, "The project has no main scene.")
+            .hint(format!("Pass a scene_path, or set {MAIN_SCENE}."))),
+        main => tabs::resolve(main),
+    }
+}
+
 impl EditorTool for PlayScene {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let scene = match self.scene_path.as_deref().map(str::trim) {
             None | Some("" | "current") => cx.scene_path()?,
-            Some(main) if main.eq_ignore_ascii_case("main") => {
-                Some(engine::setting_text(MAIN_SCENE)).filter(|s| !s.is_empty()).ok_or_else(
-                    || {
-                        Error::new(Code::NoScene, "The project has no main scene.")
-                            .hint(format!("Pass a scene_path, or set {MAIN_SCENE}."))
-                    },
-                )?
-            }
             Some(path) => path.to_owned(),
         };
-        let scene = tabs::resolve(&scene)?;
+        let scene = scene_or_main(&scene)?;
         // The editor's Run command saves too, and would write over an outside edit.
         for open in tabs::all() {
             tabs::in_step_with_file(open).await?;
@@ -68,7 +75,10 @@ impl EditorTool for PlayScene {
             return Err(Error::new(Code::Failed, "The editor did not start the game.")
                 .hint("See the editor for a dialog or a failed build."));
         }
-        let reply = json!({"scene_path": scene.as_str()}).with("saved", saved).with("seed", seed);
+        let reply = json!({"scene_path": scene.as_str()})
+            .with("saved", saved)
+            .with("seed", seed)
+            .with("ticks_per_second", Some(ticks_per_second()).filter(|ticks| *ticks != 60));
         if !has_agent {
             return Ok(reply.with("note", NO_AGENT));
         }
@@ -112,7 +122,11 @@ impl EditorTool for PlayScene {
             Error::new(Code::NoGame, "The game was stopped before its first frame.")
                 .hint("Play again.")
         })?;
-        let reply = reply.with("game_pid", pid).with("ended", has_ended).with("errors", listed);
+        let reply = reply
+            .with("game_pid", pid)
+            .with("ended", has_ended)
+            .with("last_output", has_ended.then(last_output))
+            .with("errors", listed);
         Ok(reply.with("break", halt.map(|halt| json!(games::halted(&halt)))))
     }
 }

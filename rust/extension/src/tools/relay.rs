@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::catalog::{GAME_PID, Register, Spec, Tool, place};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args};
@@ -12,6 +13,7 @@ use crate::dispatch::{Hold, until_or};
 use crate::editor::{Cx, interface, launch};
 use crate::engine;
 use crate::game::{LiveTool, World};
+use crate::log::log;
 
 impl<T: Tool> Register<T, place::Game> for Handlers {
     fn register(&mut self) {
@@ -37,7 +39,30 @@ impl<T: LiveTool> Register<T, place::Live> for Handlers {
 async fn pass_on(cx: &mut Cx, spec: &Spec, args: Object) -> Result<Json> {
     cx.release(if spec.only_waits { Hold::Nobody } else { Hold::Caller });
     await_launch().await;
-    call_game(cx, games::choose(games::named_in(&args))?, spec, args).await
+    call_game(cx, choose_game(games::named_in(&args))?, spec, args).await
+}
+
+/// The game that a call is for. If the last one has ended, the error holds what it said last.
+pub(super) fn choose_game(named: Option<u32>) -> Result<u32> {
+    games::choose(named).map_err(|error| {
+        if games::games().is_empty() || !games::running().is_empty() {
+            return error;
+        }
+        let error = Error::new(Code::NoGame, "No game is running. The last one has ended.")
+            .hint("Call play_scene.");
+        match last_output() {
+            lines if lines.is_empty() => error,
+            lines => error.detail("last_output", lines),
+        }
+    })
+}
+
+pub(super) fn last_output() -> Vec<String> {
+    const LINES: usize = 5;
+    let mut records = log().since(0);
+    records.retain(|record| record.source == LogSource::Game);
+    let last = &records[records.len().saturating_sub(LINES)..];
+    last.iter().map(|record| format!("{:.200}", record.to_line())).collect()
 }
 
 /// The user may have pressed Play a moment ago.

@@ -14,7 +14,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub use discover::{Kind, Suite, discover};
-use godot_mcp_protocol::playtest::{Cause, Failure, Job, Played, Playtest, differences};
+use godot_mcp_protocol::playtest::{
+    Cause, Changes, Failure, Job, Played, Playtest, differences, differing,
+};
 use godot_mcp_protocol::{Code, Error, Result};
 pub use probe::{Finding, random_play};
 use rayon::prelude::*;
@@ -96,36 +98,57 @@ impl Runner {
     }
 
     fn play(&self, playtest: &Playtest, traces: bool) -> Played {
+        self.play_and_keep(playtest, traces).0
+    }
+
+    /// With the game, unless that has ended.
+    fn play_and_keep(&self, playtest: &Playtest, traces: bool) -> (Played, Option<Game<'_>>) {
         let play = || {
             if !playtest.scene.starts_with("uid://") {
                 self.project.existing(&playtest.scene).map_err(invalid)?;
             }
             let job = Job::Play { playtest: playtest.clone().into(), traces };
-            Game::start(self, Some(playtest))?.ask(&job, self.timeout)
+            let mut game = Game::start(self, Some(playtest))?;
+            Ok((game.ask(&job, self.timeout)?, Some(game)))
         };
-        play().unwrap_or_else(|failure: Box<Failure>| (*failure).into())
+        play().unwrap_or_else(|failure: Box<Failure>| ((*failure).into(), None))
+    }
+
+    fn changes(&self, game: &mut Option<Game>, frame: u64) -> Option<Changes> {
+        game.as_mut()?.ask(&Job::Changes { frame }, self.timeout).ok()
     }
 
     /// Plays twice, and gives one run and the first frame at which the other differed.
     pub fn rehearse(&self, playtest: &Playtest) -> (Played, Option<u64>) {
-        let mut runs = self.in_parallel(&[(); 2], |()| self.play(playtest, true));
-        let diverged = differences(&runs[0].trace, &runs[1].trace).next();
-        (runs.swap_remove(0), diverged)
+        let mut runs = self.in_parallel(&[(); 2], |()| self.play_and_keep(playtest, true));
+        let ((other, mut other_game), (mut one, mut game)) = (runs.remove(1), runs.remove(0));
+        let diverged = differences(&one.trace, &other.trace).next();
+        if let Some(frame) = diverged {
+            let both = self.changes(&mut game, frame).zip(self.changes(&mut other_game, frame));
+            one.diverged_in = both.map(|(one, other)| differing(&one, &other)).unwrap_or_default();
+        }
+        (one, diverged)
     }
 
     fn playtest(&self, suite: &Suite) -> Outcome<Case> {
         let start = Instant::now();
         let file = self.project.existing(&suite.path).and_then(|path| TextFile::read(&path));
         let (playtest, lines) = file.and_then(|f| Playtest::parse(f.raw())).map_err(invalid)?;
-        let mut played = self.play(&playtest, !playtest.trace.is_empty());
+        let (mut played, mut game) = self.play_and_keep(&playtest, !playtest.trace.is_empty());
         for failure in &mut played.failures {
             failure.line = failure.assertion.map_or(failure.line, |index| lines[index]);
         }
         // Frame 0 changes with any node that is added to the scene, however idle.
         let later = differences(&playtest.trace, &played.trace).find(|frame| *frame > 0);
         if let Some(frame) = later.filter(|_| playtest.exact) {
-            let message = "The game diverged from the saved run. It has changed, or it reseeds \
-                itself or uses the wall clock or threads.";
+            // The saved run has only checksums, so any of these may be the one that differs.
+            let changed =
+                differing(&self.changes(&mut game, frame).unwrap_or_default(), &Vec::new());
+            let message = format!(
+                "The game diverged from the saved run. It has changed, or it reseeds itself or \
+                 uses the wall clock or threads. What changed in that frame: [{}].",
+                changed.join(", ")
+            );
             let failure = Failure::new(Cause::Diverged, message);
             played.failures.push(Failure { frame: Some(frame), ..failure });
         }

@@ -32,6 +32,8 @@ pub struct Case {
     pub skipped: Option<String>,
     /// The first frame that differs from the saved run.
     pub diverged_at: Option<u64>,
+    /// Each `node:property` that differed then, if the other run is at hand.
+    pub diverged_in: Vec<String>,
     pub note: Option<String>,
     pub time: Duration,
 }
@@ -68,8 +70,8 @@ pub fn failure_json(failure: &Failure) -> Json {
 
 impl Case {
     pub fn of(name: &str, played: Played, time: Duration) -> Self {
-        let Played { failures, note, .. } = played;
-        Self { name: name.into(), failures, note, time, ..Self::default() }
+        let Played { failures, diverged_in, note, .. } = played;
+        Self { name: name.into(), failures, diverged_in, note, time, ..Self::default() }
     }
 
     pub fn status(&self) -> Status {
@@ -105,6 +107,7 @@ impl Case {
         json.with("also", failures.take(MORE_SHOWN).collect::<Json>())
             .with("reason", self.skipped.as_ref().map(|reason| format!("{reason:.200}")))
             .with("diverged_at", self.diverged_at)
+            .with("diverged_in", self.diverged_in.clone())
             .with("note", self.note.clone())
     }
 }

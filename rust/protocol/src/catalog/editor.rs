@@ -81,8 +81,8 @@ tools! {
         pub game_pid: Option<u32>,
     }
 
-    /// Prints, warnings and errors from the editor and the latest game, with file, line and stack.
-    /// Pass the reply's cursor as since to get only what is new.
+    /// Prints, warnings and errors from the editor and the latest game. Those of scripts are also in
+    /// problems, with a stack. Pass cursor as since for what is new.
     #[tool("get_error_log", "Log", Editor, Reads)]
     pub struct GetErrorLog {
         /// Default 100

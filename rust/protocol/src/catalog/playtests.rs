@@ -42,7 +42,7 @@ tools! {
     }
 
     /// Save the lockstep game so far, or recorded events, as a playtest. Replays it twice, and
-    /// says whether it passes and the first frame that diverged.
+    /// says whether it passes and where they first diverged.
     #[tool("save_playtest", "Save Playtest", Editor, RunsCode, seconds(600))]
     pub struct SavePlaytest {
         /// A name for res://tests/, or a path that ends in .playtest.json

@@ -34,8 +34,9 @@ tools! {
         pub max_resources: Option<i64>,
     }
 
-    /// Run the game for some ticks and give frame-time percentiles, draw calls, node and orphan
-    /// counts, and the costliest script functions.
+    /// Run the game for some ticks and give frame-time percentiles, the mean split among scripts,
+    /// physics and drawing, draw calls, node and orphan counts, and the costliest script functions.
+    /// Times are per tick. Engine calls count in total_ms, not in self_ms.
     #[tool("profile_game", "Profile Game", Editor, Acts, not_in_batch(), seconds(180))]
     pub struct ProfileGame {
         /// Default 120, at most 1800

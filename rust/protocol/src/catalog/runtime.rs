@@ -50,8 +50,8 @@ choice! {
 tools! {
     "runtime";
 
-    /// Run the game for exactly this many physics ticks, then freeze it. Far faster than real time
-    /// and repeatable if played in lockstep. Expressions are evaluated on the current scene, as in
+    /// Run the game for this many physics ticks or 100 seconds, then freeze it. Fast and repeatable
+    /// if played in lockstep. Expressions are evaluated on the current scene, as in
     /// "$Player.position.x > 300".
     #[tool("step_game", "Step Game", Game, RunsCode, seconds(120))]
     pub struct StepGame {
@@ -167,7 +167,10 @@ tools! {
     /// The game's visible controls that show text or take input, with state and [x, y, w, h].
     #[tool("get_game_ui", "Game UI", Game, Reads)]
     pub struct GetGameUi {
+        /// Only below this, with paths from there
         pub node_path: Option<String>,
+        /// Part of a name, text or tooltip
+        pub filter: Option<String>,
         pub max_results: Option<i64>,
         pub offset: Option<usize>,
     }
@@ -176,6 +179,7 @@ tools! {
     /// hidden, disabled or covered.
     #[tool("click_ui_element", "Click UI", Game, Acts)]
     pub struct ClickUiElement {
+        /// Its end is enough if only one control has it
         pub node_path: Option<String>,
         /// Instead of a path: the text of a control, tab, or list or menu item
         pub text: Option<String>,

@@ -8,6 +8,7 @@ mod timeline;
 pub use recording::{delayed_event, from_delays, with_delays};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub(crate) use timeline::in_order;
 pub use timeline::{Cue, schedule};
 
 use crate::Object;

@@ -50,12 +50,17 @@ pub struct Cue {
 /// The events of `cues` in a step of `length` ticks, in order. Whatever is pressed is released,
 /// at tick `length` at the latest.
 pub fn schedule(cues: &[Cue], length: u64) -> Result<Vec<Timed>> {
+    in_order(cues.iter().map(|cue| cue.events(length)))
+}
+
+/// The events of all items of an input list, by tick.
+pub(crate) fn in_order(items: impl Iterator<Item = Result<Vec<Timed>>>) -> Result<Vec<Timed>> {
     let mut events = Vec::new();
-    for (index, cue) in cues.iter().enumerate() {
-        events.extend(cue.events(length).map_err(|error| error.within(format!("input {index}")))?);
+    for (index, item) in items.enumerate() {
+        events.extend(item.map_err(|error| error.within(format!("input {index}")))?);
         if events.len() > INPUT_EVENTS {
             let message = format!("The input makes more than {INPUT_EVENTS} events.");
-            return Err(Error::new(Code::TooLarge, message).hint("Split the step."));
+            return Err(Error::new(Code::TooLarge, message).hint("Split it."));
         }
     }
     // Releases go first, so that pressing again on the same tick leaves it held.
@@ -69,7 +74,7 @@ impl Cue {
         args::parse(args::repair(&schema_of::<Self>(), fields)?)
     }
 
-    fn events(&self, length: u64) -> Result<Vec<Timed>> {
+    pub(crate) fn events(&self, length: u64) -> Result<Vec<Timed>> {
         let at = self.at.unwrap_or(0);
         if at >= length || self.frames == Some(0) {
             return Err(Error::argument(format!("It covers no tick of this step of {length}."))

@@ -23,6 +23,9 @@ pub struct Assertion {
     /// Any frame up to this will do
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<u64>,
+    /// In every frame from at (default 0) to by (default the last). For never, use not
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub always: bool,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Json>, D::Error> {
@@ -30,10 +33,11 @@ fn even_null<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Json>, D::Err
 }
 
 impl Assertion {
-    /// It must hold at one of these frames.
+    /// It must hold at one of these frames, or with `always` at each.
     pub fn frames(&self, last: u64) -> RangeInclusive<u64> {
         match (self.at, self.by) {
             (at, Some(by)) => at.unwrap_or(0).min(by)..=by,
+            (at, None) if self.always => at.unwrap_or(0)..=last,
             (at, None) => at.unwrap_or(last)..=at.unwrap_or(last),
         }
     }

@@ -3,12 +3,14 @@
 mod assertion;
 mod text;
 
+use std::collections::HashSet;
+
 pub use assertion::Assertion;
 use serde::{Deserialize, Serialize};
 pub use text::readable_input;
 
-use crate::input::{Cue, Intervention, Journal, Timed, schedule};
-use crate::limits::{INPUT_EVENTS, STEP_FRAMES};
+use crate::input::{Cue, Intervention, Journal, Timed, in_order};
+use crate::limits::STEP_FRAMES;
 use crate::log::Entry;
 use crate::{Code, Error, Json, Result, catalog};
 
@@ -58,17 +60,7 @@ impl Playtest {
 
     /// The input, in order.
     pub fn events(&self) -> Result<Vec<Timed>> {
-        let mut events = Vec::new();
-        for (index, item) in self.input.iter().enumerate() {
-            let within = |error: Error| error.within(format!("input {index}"));
-            events.extend(events_of(item, self.frames).map_err(within)?);
-            if events.len() > INPUT_EVENTS {
-                let message = format!("The input makes more than {INPUT_EVENTS} events.");
-                return Err(Error::new(Code::TooLarge, message).hint("Split the playtest."));
-            }
-        }
-        events.sort_by_key(|timed| (timed.at, timed.held_since.is_none()));
-        Ok(events)
+        in_order(self.input.iter().map(|item| events_of(item, self.frames)))
     }
 
     /// Refuses what could never run, so that nothing passes by being left out.
@@ -100,12 +92,7 @@ impl Playtest {
 fn events_of(item: &Json, frames: u64) -> Result<Vec<Timed>> {
     let unread = |cause| Error::argument(format!("{cause}."));
     if item.get("type").is_none() {
-        return schedule(&[Cue::deserialize(item).map_err(unread)?], frames).map_err(
-            |mut error| {
-                error.message = error.message.replacen("input 0: ", "", 1);
-                error
-            },
-        );
+        return Cue::deserialize(item).map_err(unread)?.events(frames);
     }
     Ok(vec![Timed::deserialize(item).map_err(unread)?])
 }
@@ -114,6 +101,18 @@ fn events_of(item: &Json, frames: u64) -> Result<Vec<Timed>> {
 pub fn differences<'a>(one: &'a str, other: &'a str) -> impl Iterator<Item = u64> + 'a {
     let frames = |trace: &'a str| trace.as_bytes().chunks(TRACE_WIDTH);
     (0..).zip(frames(one).zip(frames(other))).filter(|(_, (a, b))| a != b).map(|(frame, _)| frame)
+}
+
+/// Each `node:property` that a frame changed, in the tree's order, with its new value's checksum.
+pub type Changes = Vec<(String, u64)>;
+
+/// The first few properties that one frame left otherwise in two runs.
+pub fn differing(one: &Changes, other: &Changes) -> Vec<String> {
+    const MOST: usize = 8;
+    let shared = &one.iter().collect::<HashSet<_>>() & &other.iter().collect();
+    let mut named = HashSet::new();
+    let unshared = one.iter().chain(other).filter(|change| !shared.contains(change));
+    unshared.map(|(name, _)| name).filter(|name| named.insert(*name)).take(MOST).cloned().collect()
 }
 
 /// The name under which a [`Job`] travels to a game. No tool has it.
@@ -126,6 +125,8 @@ pub enum Job {
     Session { snapshot: Vec<String> },
     /// Gives a [`Played`].
     Play { playtest: Box<Playtest>, traces: bool },
+    /// After a play with traces, gives the [`Changes`] of one frame.
+    Changes { frame: u64 },
     /// Makes an object of a test script, and gives the names of its tests.
     Open { script: String },
     /// Calls one of those, and gives a [`Played`].
@@ -149,6 +150,8 @@ pub struct Played {
     pub trace: String,
     /// As in [`Session`], after the last frame.
     pub state: u64,
+    /// Where it first differs from another run, as the runner finds.
+    pub diverged_in: Vec<String>,
     pub note: Option<String>,
 }
 

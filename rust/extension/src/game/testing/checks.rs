@@ -47,10 +47,11 @@ impl<'a> Check<'a> {
             Some(_) => self.assertion.is_met_by(&World::game().codec().whole(value)),
             None => value.booleanize(),
         };
+        let (is_last, always) = (frame >= *self.frames.end(), self.assertion.always);
         if value.as_ref().is_ok_and(holds) {
-            return Some(None);
+            return (is_last || !always).then_some(None);
         }
-        (frame >= *self.frames.end()).then(|| {
+        (is_last || always).then(|| {
             let (message, values) = match value {
                 Ok(value) => {
                     (format!("'{}' is not as expected.", self.assertion.expect), self.sides(&value))
@@ -66,7 +67,11 @@ impl<'a> Check<'a> {
         if let Some((count, _)) = &self.emissions {
             return Ok(count.get().to_variant());
         }
-        let value = self.expression.as_ref().map_err(Clone::clone)?.evaluate()?;
+        let value = match &self.expression {
+            Ok(expression) => expression.evaluate()?,
+            // A lambda may name members of a later scene.
+            Err(_) => Expression::parse(&self.assertion.expect)?.evaluate()?,
+        };
         if matches!(value.get_type(), VariantType::SIGNAL | VariantType::CALLABLE) {
             let text = &self.assertion.expect;
             let message =
@@ -80,7 +85,9 @@ impl<'a> Check<'a> {
     fn sides(&self, value: &Variant) -> Option<(Json, Json)> {
         let (codec, text) = (World::game().codec(), &self.assertion.expect);
         let compared = || {
-            let is_simple = ![" and ", " or ", "not ", "&&", "||"].iter().any(|o| text.contains(o));
+            let is_simple = ![" and ", " or ", "not ", "&&", "||", "func(", " if "]
+                .iter()
+                .any(|o| text.contains(o));
             let operators = [" == ", " != ", " >= ", " <= ", " > ", " < "];
             let at = operators.iter().filter_map(|operator| text.find(operator)).min();
             let (left, rest) = text.split_at(at.filter(|_| is_simple)?);

@@ -2,6 +2,7 @@
 
 mod checks;
 mod health;
+mod history;
 mod methods;
 mod play;
 pub mod recording;
@@ -29,6 +30,7 @@ pub async fn run(ticket: Ticket, job: Object) -> Result<Output> {
         Ok(match args::parse(job)? {
             Job::Session { snapshot } => json!(session(&snapshot)?),
             Job::Play { playtest, traces } => json!(play::play(&ticket, &playtest, traces).await?),
+            Job::Changes { frame } => json!(history::changes_at(frame)),
             Job::Open { script } => json!(methods::open(&script).await?),
             Job::Method { name } => json!(methods::call(&name).await),
         })
@@ -51,7 +53,7 @@ fn session(snapshot: &[String]) -> Result<Session> {
     let is_notifier = |class: String| class.starts_with("VisibleOnScreen");
     Ok(Session {
         journal,
-        state: state::Checksum::default().of(&nodes),
+        state: state::Checksum::default().of(&nodes, |_, _, _| {}),
         needs_window: !engine::is_headless()
             && nodes.iter().any(|node| is_notifier(node.get_class().to_string())),
         snapshot: snapshot.iter().map(value).collect::<Result<_>>()?,

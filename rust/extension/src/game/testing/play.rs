@@ -9,6 +9,7 @@ use godot_mcp_protocol::playtest::{Cause, Failure, Played, Playtest};
 
 use super::checks::Check;
 use super::health::Health;
+use super::history::History;
 use super::new_errors;
 use super::state::{Checksum, Trace};
 use crate::dispatch::Ticket;
@@ -27,7 +28,8 @@ pub async fn play(ticket: &Ticket, playtest: &Playtest, traces: bool) -> Result<
     let mut checks: Vec<Check> = (playtest.assertions.iter().enumerate())
         .map(|(index, assertion)| Check::new(index, assertion, playtest.frames))
         .collect();
-    let (mut checksum, mut trace) = (Checksum::default(), Trace::default());
+    let (mut checksum, mut trace, mut history) =
+        (Checksum::default(), Trace::default(), History::default());
     let mut health = playtest.health.then(Health::default);
     let (mut played, mut cursor) = (Played::default(), 0);
 
@@ -47,7 +49,9 @@ pub async fn play(ticket: &Ticket, playtest: &Playtest, traces: bool) -> Result<
         if traces || health.is_some() {
             let nodes = nodes::subtree(&engine::root().upcast());
             if traces {
-                played.state = checksum.of(&nodes);
+                played.state =
+                    checksum.of(&nodes, |node, name, term| history.see(frame, node, name, term));
+                history.note_the_missing(frame);
                 trace.note(played.state);
             }
             found.extend(health.iter_mut().flat_map(|health| health.look(&nodes, frame)));
@@ -73,8 +77,7 @@ pub async fn play(ticket: &Ticket, playtest: &Playtest, traces: bool) -> Result<
         played.failures.push(Failure::new(Cause::Error, message));
     }
     played.trace = trace.text;
-    played.note = window::misses_a_screen()
-        .then(|| "VisibleOnScreen nodes never fire headless. Set window in the playtest.".into());
+    played.note = window::missed_screen("Set window in the playtest.");
     Ok(played)
 }
 

@@ -23,29 +23,39 @@ fn mixed(mut bits: u64) -> u64 {
 }
 
 impl Checksum {
-    /// A sum, so that what stands still drops out of the difference between two frames.
-    pub fn of(&mut self, nodes: &[Gd<Node>]) -> u64 {
+    /// A sum, so that what stands still drops out of the difference between two frames. `see` gets
+    /// each term, with its node and property.
+    pub fn of(
+        &mut self,
+        nodes: &[Gd<Node>],
+        mut see: impl FnMut(&Gd<Node>, &StringName, u64),
+    ) -> u64 {
         let mut sum = u64::from(engine::tree().is_paused());
-        let mut add = |key: u32, value: Variant| {
-            sum = sum.wrapping_add(mixed((u64::from(key) << 32) | u64::from(value.hash_u32())));
-        };
+        let [transform, visible] = ["transform", "visible"].map(StringName::from);
         for node in nodes {
+            let mut add = |name: &StringName, key: u32, value: Variant| {
+                let term = mixed((u64::from(key) << 32) | u64::from(value.hash_u32()));
+                sum = sum.wrapping_add(term);
+                see(node, name, term);
+            };
             if let Ok(item) = node.clone().try_cast::<CanvasItem>() {
                 let is_visible = item.is_visible();
                 // A control's place depends on fonts and on the window.
                 match item.try_cast::<Node2D>() {
-                    Ok(node) => add(is_visible.into(), node.get_transform().to_variant()),
-                    Err(_) => add(2, is_visible.to_variant()),
+                    Ok(node) => {
+                        add(&transform, is_visible.into(), node.get_transform().to_variant())
+                    }
+                    Err(_) => add(&visible, 2, is_visible.to_variant()),
                 }
             } else if let Ok(node) = node.clone().try_cast::<Node3D>() {
-                add(node.is_visible().into(), node.get_transform().to_variant());
+                add(&transform, node.is_visible().into(), node.get_transform().to_variant());
             }
             let Some(script) = node.get_script() else { continue };
             let known = self.variables.entry(script.instance_id());
             for (name, key) in known.or_insert_with(|| variables(script)).iter() {
                 let value = node.get(name);
                 if value.get_type().ord() < VariantType::RID.ord() {
-                    add(*key, value);
+                    add(name, *key, value);
                 }
             }
         }

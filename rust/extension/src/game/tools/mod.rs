@@ -28,6 +28,8 @@ use super::{World, clock, journal};
 use crate::dispatch::{Hold, Ticket, Work, checked};
 use crate::log::{log, problems_since};
 
+const PLAY_IN_A_WINDOW: &str = "Play with headless false.";
+
 /// What a game tool's handler may add to its reply.
 struct Cx {
     images: Vec<Image>,

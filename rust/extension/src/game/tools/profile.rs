@@ -1,9 +1,6 @@
 //! Times the game's frames, with the engine's script profiler on.
 
-use std::cell::Cell;
 use std::ops::ControlFlow;
-use std::rc::Rc;
-use std::time::Instant;
 
 use godot::classes::performance::Monitor;
 use godot::classes::{EngineDebugger, Performance};
@@ -13,9 +10,10 @@ use godot_mcp_protocol::input::{Cue, schedule};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Error, Json, Result, json};
 
-use super::{Cx, GameTool, rounded};
-use crate::engine::{self, Subscription};
+use super::{Cx, GameTool, PLAY_IN_A_WINDOW, rounded};
+use crate::engine;
 use crate::game::step::{Stop, advance};
+use crate::game::stopwatch::Stopwatch;
 use crate::game::{debugger, window};
 
 /// The profiler sends a message a frame, and the debugger's queue holds 2,048.
@@ -59,16 +57,11 @@ impl GameTool for ProfileGame {
             [Monitor::OBJECT_NODE_COUNT, Monitor::OBJECT_ORPHAN_NODE_COUNT].map(|m| count(m) as i64)
         };
 
-        // From the frame's first tick, which leaves out the engine's sleep.
-        let begun = Rc::new(Cell::new(None));
-        let mark = begun.clone();
-        let _ticks = Subscription::new(&engine::tree(), "physics_frame", move |_| {
-            mark.set(mark.get().or_else(|| Some(Instant::now())));
-        });
+        let stopwatch = Stopwatch::new();
         let (before, mut times, mut draws) = (census(), Vec::new(), Vec::new());
         let observe = |_| {
-            if let Some(begun) = begun.take() {
-                times.push(begun.elapsed().as_secs_f64() * 1000.0);
+            if let Some(lap) = stopwatch.lap() {
+                times.push(lap);
                 draws.push(count(Monitor::RENDER_TOTAL_DRAW_CALLS_IN_FRAME));
             }
             ControlFlow::<()>::Continue(())
@@ -79,12 +72,17 @@ impl GameTool for ProfileGame {
 
         let after = census();
         let growth = |index: usize| json!({"start": before[index], "end": after[index]});
+        let mean = |(part, name): (usize, &'static str)| {
+            (name, rounded(times.iter().map(|lap| lap[part]).sum::<f64>() / ran.max(1) as f64))
+        };
         Ok(json!({"frames": ran})
-            .with("frame_ms", percentiles(times))
+            .with("frame_ms", percentiles(times.iter().map(|lap| lap.iter().sum()).collect()))
+            .with("split_ms", Stopwatch::PARTS.into_iter().enumerate().map(mean).collect::<Json>())
             .with("draw_calls", percentiles(draws).filter(|_| !engine::is_headless()))
             .with("nodes", growth(0))
             .with("orphans", growth(1))
             .with("quit", stop == Stop::Quit)
+            .with("note", window::missed_screen(PLAY_IN_A_WINDOW))
             .with("has_debugger", debugger::is_attached()))
     }
 }

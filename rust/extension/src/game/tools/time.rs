@@ -14,7 +14,7 @@ use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, json};
 
 use super::screenshot::Moments;
-use super::{Cx, GameTool, LiveTool, take_errors};
+use super::{Cx, GameTool, LiveTool, PLAY_IN_A_WINDOW, take_errors};
 use crate::engine;
 use crate::game::expression::Expression;
 use crate::game::step::{Stop, advance};
@@ -23,6 +23,14 @@ use crate::game::{World, clock, journal, window, world};
 
 /// A step gives its reply before the call's time limit would lose it.
 const LONGEST_STEP: Duration = Duration::from_secs(100);
+
+fn how_to_go_on(frames_left: u64) -> String {
+    format!(
+        "A step ends after {} seconds. Step again with frames {frames_left} and any input that is \
+         still to be held. Headless lockstep is fastest.",
+        LONGEST_STEP.as_secs()
+    )
+}
 
 impl GameTool for StepGame {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
@@ -50,7 +58,7 @@ impl GameTool for StepGame {
                 Ok(_) if ran == 0 => clock::freeze(),
                 Ok(_) => {}
             }
-            match Instant::now() > deadline {
+            match ran < frames && Instant::now() > deadline {
                 true => ControlFlow::Break(Ok("time_limit")),
                 false => ControlFlow::Continue(()),
             }
@@ -74,9 +82,11 @@ impl GameTool for StepGame {
             reply = reply.with("screenshot", moments.finish(ran, cx)?);
         }
         let note = match clock::is_lockstep() {
-            true => window::misses_a_screen()
-                .then_some("VisibleOnScreen nodes never fire headless. Play with headless false."),
-            false => Some("Not played in lockstep: steps take real time and may not repeat."),
+            _ if stopped == "time_limit" => Some(how_to_go_on(frames - ran)),
+            true => window::missed_screen(PLAY_IN_A_WINDOW),
+            false => {
+                Some("Not played in lockstep: steps take real time and may not repeat.".into())
+            }
         };
         Ok(reply
             .with("until_error", failure)
@@ -141,5 +151,19 @@ impl LiveTool for GetGameState {
             .with("frozen", clock::is_frozen())
             .with("tree_paused", tree_paused)
             .with("seed", journal::read(|journal| journal.seed)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use godot_mcp_protocol::catalog::Tool;
+
+    use super::*;
+
+    #[test]
+    fn the_time_limit_is_told_before_and_after() {
+        let seconds = format!("{} seconds", LONGEST_STEP.as_secs());
+        assert!(StepGame::spec().description().contains(&seconds));
+        assert!(how_to_go_on(185).contains(&format!("{seconds}. Step again with frames 185")));
     }
 }

@@ -9,19 +9,59 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::{Cx, GameTool};
 use crate::engine;
+use crate::game::aim::aim;
 use crate::game::step::play;
 use crate::game::{World, clock, journal, ui};
 
 impl GameTool for GetGameUi {
     async fn run(self, _: &mut Cx) -> Result<Json> {
         let (world, root) = (World::game(), engine::root());
-        let top = self.node_path.map_or(Ok(root.clone().upcast()), |path| world.node(&path))?;
-        let visible = ui::elements(&top).into_iter().filter(ui::is_visible);
-        let controls: Vec<Json> = visible.filter_map(|node| ui::describe(&node, &world)).collect();
+        let named = self.node_path.map(|path| control_at(&path, &world)).transpose()?;
+        let prefix = named.as_ref().map_or(String::new(), |top| world.path_of(top) + "/");
+        let path = |node: &Gd<Node>| {
+            let whole = world.path_of(node);
+            whole.strip_prefix(&prefix).unwrap_or(&whole).to_owned()
+        };
+        let wanted = self.filter.unwrap_or_default().trim().to_lowercase();
+        let is_wanted = |node: &Gd<Node>| {
+            let mut texts = vec![node.get_name().to_string(), ui::text_of(node)];
+            texts.extend(node.get("tooltip_text").try_to::<String>());
+            texts.extend(ui::items_of(node).into_iter().map(|(text, _)| text));
+            texts.iter().any(|text| text.to_lowercase().contains(&wanted))
+        };
+        let all = ui::elements(&named.unwrap_or_else(|| root.clone().upcast())).into_iter();
+        let shown =
+            all.filter(|node| ui::is_visible(node) && (wanted.is_empty() || is_wanted(node)));
+        let controls: Vec<Json> =
+            shown.filter_map(|node| ui::describe(&node, || path(&node))).collect();
+        let mut reply =
+            page(["controls", "total"], controls.into_iter(), self.max_results, self.offset);
+        if let Some(Json::String(note)) = reply.get_mut("note") {
+            *note += " filter and node_path narrow the list.";
+        }
         let size = root.get_visible_rect().size.round().to_vector2i();
-        Ok(page(["controls", "total"], controls.into_iter(), self.max_results, self.offset)
-            .with("viewport", json!([size.x, size.y])))
+        Ok(reply.with("viewport", json!([size.x, size.y])))
     }
+}
+
+/// The node at `path`, or else the one visible control whose path ends so.
+fn control_at(path: &str, world: &World) -> Result<Gd<Node>> {
+    world.node(path).or_else(|error| {
+        let ending = format!("/{}", path.trim());
+        let mut all = ui::elements(&engine::root().upcast());
+        all.retain(|node| ui::is_visible(node) && world.path_of(node).ends_with(&ending));
+        match &all[..] {
+            [] => Err(error),
+            [only] => Ok(only.clone()),
+            _ => Err(ambiguous(format!("end in '{path:.80}'"), all, world)),
+        }
+    })
+}
+
+fn ambiguous(likeness: String, controls: Vec<Gd<Node>>, world: &World) -> Error {
+    let paths: Vec<String> = controls.iter().take(8).map(|node| world.path_of(node)).collect();
+    Error::argument(format!("{} controls {likeness}.", controls.len()))
+        .hint(format!("Pass a node_path: {}.", paths.join(", ")))
 }
 
 /// A control, or one entry of a list, a menu or a tab bar.
@@ -69,9 +109,8 @@ impl Target {
         };
         all.retain(|target| rank(target) == Some(best));
         if all.len() > 1 && ui::is_visible(&all[0].node) {
-            let paths: Vec<String> = all.iter().take(8).map(|t| world.path_of(&t.node)).collect();
-            return Err(Error::argument(format!("{} controls show '{wanted:.80}'.", all.len()))
-                .hint(format!("Pass a node_path: {}.", paths.join(", "))));
+            let controls = all.into_iter().map(|target| target.node).collect();
+            return Err(ambiguous(format!("show '{wanted:.80}'"), controls, world));
         }
         Ok(all.swap_remove(0))
     }
@@ -93,7 +132,7 @@ impl Target {
 impl GameTool for ClickUiElement {
     async fn run(self, _: &mut Cx) -> Result<Json> {
         let world = World::game();
-        let named = self.node_path.as_deref().map(|path| world.node(path)).transpose()?;
+        let named = self.node_path.as_deref().map(|path| control_at(path, &world)).transpose()?;
         let target = match (named, &self.text) {
             (top, Some(text)) => {
                 Target::with_text(&top.unwrap_or_else(|| engine::root().upcast()), text, &world)?
@@ -134,7 +173,7 @@ impl GameTool for ClickUiElement {
             }
             (other, item) => {
                 let control: Gd<Control> = other.map_or_else(|node| node, Gd::upcast).cast();
-                let [x, y] = ui::aim(&control, item, &world)?.to_array().map(f64::from);
+                let [x, y] = aim(&control, item, &world)?.to_array().map(f64::from);
                 reply = reply.with("x", x).with("y", y);
                 let button = |pressed| Event::click(Button::Left, x, y, pressed);
                 let up = Timed { at: 1, event: button(false), held_since: Some(0) };
