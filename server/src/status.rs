@@ -46,6 +46,9 @@ pub fn complete(answer: Result<Output>, link: &Link, mistakes: &[String]) -> Out
         }
         if !is_connected {
             problems.extend(install_problem(&project).unwrap_or_else(|e| Some(e.to_string())));
+            if !project::exists(&project) && project::check_room(&project).is_ok() {
+                problems.push("launch_editor with create=true makes a project there.".into());
+            }
         }
     }
     problems.extend_from_slice(mistakes);

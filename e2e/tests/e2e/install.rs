@@ -104,11 +104,8 @@ history.commit_action()";
     client.ok("execute_script", json!({"code": by_hand}));
     let refusal = client.err("launch_editor", json!({"quit": true}), "conflict");
     assert_holds(&refusal["message"], "Save modified resources");
-    client.ok(
-        "execute_script",
-        json!({"code": "EditorInterface.get_editor_undo_redo().clear_history()"}),
-    );
-    client.ok("launch_editor", json!({"quit": true}));
+    assert_holds(&refusal["message"], "By hand");
+    client.ok("launch_editor", json!({"quit": true, "discard": true}));
     assert_ended_cleanly(&first);
     Ok(())
 }

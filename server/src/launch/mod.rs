@@ -41,7 +41,7 @@ impl ServerTool for LaunchEditor {
         let project = choose_project(link, self.project.as_deref(), &deadline).await?;
         let own_link = link.to(&project);
         let reply = if self.quit {
-            quit::run(&project, &own_link, &deadline).await?
+            quit::run(&project, self.discard, &own_link, &deadline).await?
         } else {
             let reply = start::run(&self, &project, &own_link, &deadline).await?;
             link.switch_to(&project);

@@ -17,20 +17,33 @@ var editor: Node = EditorInterface.get_base_control().get_parent()
 var close: Callable = editor.notification.bind(Node.NOTIFICATION_WM_CLOSE_REQUEST)
 editor.get_tree().create_timer(0.05).timeout.connect(close)";
 
-/// Cancels the dialog with which the editor objects, and gives its text.
+/// Answers the dialog with which the editor objects, and gives its text and the last action that
+/// belongs to no scene. Only that history's question is ever answered with "Don't Save".
 const OBJECTION: &str = "\
 var root: Window = EditorInterface.get_base_control().get_window()
 var dialog: AcceptDialog = root.get_last_exclusive_window() as AcceptDialog
 if dialog == null:
 \treturn null
 dialog.hide()
+var history: UndoRedo = EditorInterface.get_editor_undo_redo().get_history_undo_redo(0)
+var question: String = \"Save modified resources before closing?\"
+var own: String = TranslationServer.get_or_add_domain(&\"godot.editor\").translate(question)
+var may_discard: bool = dialog.dialog_text in [question, own]
+if may_discard and discards:
+\tvar answer: Callable = dialog.emit_signal.bind(&\"custom_action\", &\"discard\")
+\troot.get_tree().create_timer(0.05).timeout.connect(answer)
+\treturn null
 dialog.canceled.emit()
-return dialog.dialog_text";
-
+return [dialog.dialog_text, history.get_current_action_name() if may_discard else null]";
 /// How long a closing editor is left in peace before it is asked what keeps it.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub async fn run(project: &Project, link: &Link, deadline: &Deadline) -> Result<Json> {
+pub async fn run(
+    project: &Project,
+    discards: bool,
+    link: &Link,
+    deadline: &Deadline,
+) -> Result<Json> {
     let script = async |code: &str| {
         let reply = ask::<ExecuteScript>(link, json!({"code": code}), deadline).await;
         reply.map(|mut reply| reply["result"].take())
@@ -73,8 +86,19 @@ pub async fn run(project: &Project, link: &Link, deadline: &Deadline) -> Result<
     while editor.pid.is_some_and(link::is_alive) {
         deadline.pause("quit").await?;
         if asked.elapsed() > GRACE {
-            if let Ok(Json::String(question)) = script(OBJECTION).await {
-                return Err(refusal(format!("it asked {question:?}.")));
+            let code = format!("var discards: bool = {discards}\n{OBJECTION}");
+            match script(&code).await.ok().as_ref().and_then(Json::as_array).map(Vec::as_slice) {
+                Some([question, Json::Null]) => {
+                    return Err(refusal(format!("it asked {question}.")));
+                }
+                Some([question, action]) => {
+                    let what = format!(
+                        "it asked {question}. Its last change outside a scene was {action}."
+                    );
+                    return Err(refusal(what)
+                        .hint("Keep a resource with save_resource, and quit with discard=true."));
+                }
+                _ => {}
             }
             asked = Instant::now();
         }

@@ -1,6 +1,8 @@
 //! Brings a project from nothing, or from files on disk, to an editor that takes calls.
 
 use godot_mcp_project::Project;
+use godot_mcp_project::config::{Config, Entry};
+use godot_mcp_project::godot::Godot;
 use godot_mcp_protocol::catalog::editor::GetStatus;
 use godot_mcp_protocol::catalog::launch::LaunchEditor;
 use godot_mcp_protocol::reply::Reply;
@@ -44,6 +46,7 @@ pub async fn run(
             let done = if wanted.create { "created" } else { "installed_addon" };
             reply = reply.with(done, true).with("notes", notes);
         }
+        prepare_cache(project, deadline).await;
         let headless = wanted.headless.unwrap_or_else(|| !has_display());
         launcher
             .spawn(&godot, project, headless)
@@ -56,7 +59,24 @@ pub async fn run(
         reply = reply.with(key, status[key].take());
     }
     let log = (!is_reused).then(|| launcher.log.to_string_lossy());
-    Ok(reply.with("version_mismatch", link.version_problem()).with("log", log))
+    Ok(reply
+        .with("version_mismatch", link.version_problem())
+        .with("log", log)
+        .with("note", (!is_reused).then_some("When you are done, call this again with quit=true.")))
+}
+
+/// The engine looks up an autoload's uid before its first scan. With no cache of uids yet, the
+/// scripts that use that autoload would not compile until the editor's next start.
+async fn prepare_cache(project: &Project, deadline: &Deadline) {
+    let settings = project::settings(project).unwrap_or_default();
+    let is_by_uid = |entry: &Entry| entry.section == "autoload" && entry.value.contains("uid://");
+    let is_needed = Config::parse(&settings).is_ok_and(|it| it.entries().iter().any(is_by_uid));
+    if is_needed && !project.root().join(".godot/uid_cache.bin").exists() {
+        let ((project, _wanted), limit) = (project.cancellable(), deadline.left());
+        let import = move || Godot::find(&project)?.import(project.root(), limit);
+        // Whatever stops this stops the editor too, whose failure says more.
+        drop(tokio::task::spawn_blocking(import).await);
+    }
 }
 
 /// The editor is busy until its first scan and import are done.

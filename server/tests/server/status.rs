@@ -41,7 +41,7 @@ fn a_version_mismatch_says_which_side_to_update() {
 fn with_no_editor_it_says_what_the_project_lacks() {
     let home = Home::new();
     let mut client = Client::start(home.server().args(["--project", "game"]));
-    assert_says(&client.status()["problems"], &["is not a Godot project"]);
+    assert_says(&client.status()["problems"], &["is not a Godot project", "create=true"]);
     let project = home.project("game");
     let status = client.status();
     assert_eq!(status["connected"], false);

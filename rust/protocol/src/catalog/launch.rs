@@ -17,6 +17,9 @@ tools! {
         /// Save all scenes and end an editor that this tool started
         #[serde(default)]
         pub quit: bool,
+        /// With quit: drop changes to resources and settings that only the editor holds
+        #[serde(default)]
+        pub discard: bool,
         /// Seconds; default 120
         pub timeout: Option<f64>,
     }

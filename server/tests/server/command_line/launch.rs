@@ -62,3 +62,19 @@ fn a_start_that_outlasts_its_call_is_not_repeated() {
     }
     assert_eq!(starts(), "\n");
 }
+
+#[test]
+fn an_autoload_by_uid_gets_an_import_first_unless_there_is_a_cache() {
+    let (home, installer) = (Home::new(), Installer::new());
+    let project = home.project("game");
+    write(&project.join("project.godot"), "config_version=5\n[autoload]\nA=\"*uid://b\"\n");
+    let godot = engine(&home, "4.6.stable", "echo \"$*\" >> starts; exit 7");
+    for _ in 0..2 {
+        let mut command = installer.command(&home);
+        run(command.env("GODOT", &godot).args(["call", "launch_editor", "project=game"]), 1);
+        write(&project.join(".godot/uid_cache.bin"), "");
+    }
+    let starts = std::fs::read_to_string(project.join("starts")).unwrap();
+    let imports = Vec::from_iter(starts.lines().map(|line| line.contains("--import")));
+    assert_eq!(imports, [true, false, false]);
+}
