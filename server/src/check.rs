@@ -26,7 +26,8 @@ pub fn run(path: &Path, as_json: bool) -> ExitCode {
 fn report(path: &Path, as_json: bool) -> anyhow::Result<bool> {
     let project = project::named(path);
     project::check_exists(&project)?;
-    let reply = CheckProject { path: None, max_results: Some(0), offset: None }.run(&project)?;
+    let reply = CheckProject { path: None, errors_only: false, max_results: Some(0), offset: None }
+        .run(&project)?;
 
     if as_json {
         print(&reply)?;

@@ -9,7 +9,7 @@ use crate::support::*;
 
 tests! {
     arena: every_kind_of_fault_is_found_at_its_line, files_are_judged_and_cancelling_ends_the_engine;
-    alone: the_command_needs_no_editor_and_leaves_no_trace;
+    alone: the_command_needs_no_editor_and_leaves_no_trace, an_autoload_scene_has_its_scripts_type;
 }
 
 const SCENE: &str = r#"[gd_scene format=3]
@@ -72,9 +72,12 @@ fn every_kind_of_fault_is_found_at_its_line(game: &Game) {
     assert_has(entry(&clean["problems"], "file", "res://late.gd"), warning);
     assert_holds(clean, "UNUSED_VARIABLE");
 
+    assert_eq!(game.ok("check_project", json!({"errors_only": true}))["problems"], json!([]));
+
     for (name, contents, _) in FAULTS {
         game.sandbox.write(&format!("faults/{name}"), contents).unwrap();
     }
+    assert_has(&game.client.ok("check_project", json!({"path": "res://"})), json!({"ok": false}));
     let reply = game.client.ok("check_project", json!({"path": "faults"}));
     assert_has(&reply, json!({"ok": false}));
     for (name, _, expected) in FAULTS {
@@ -135,5 +138,20 @@ fn the_command_needs_no_editor_and_leaves_no_trace(sandbox: &Arc<Sandbox>) -> an
     let unable = sandbox.server().arg("check").env_remove("GODOT").env("PATH", "").output()?;
     assert_holds(String::from_utf8(unable.stderr)?, "set GODOT");
     assert_eq!(unable.status.code(), Some(2));
+    Ok(())
+}
+
+fn an_autoload_scene_has_its_scripts_type(sandbox: &Arc<Sandbox>) -> anyhow::Result<()> {
+    let settings = "config_version=5\n[autoload]\nSound=\"*res://sound.tscn\"\n\
+        [debug]\ngdscript/warnings/unsafe_method_access=2\n";
+    sandbox.write("project.godot", settings)?;
+    sandbox.write("sound.gd", "extends Node\nfunc play(_what: String) -> void:\n\tpass\n")?;
+    let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://sound.gd\" id=\"1\"]\n\
+        [node name=\"Sound\" type=\"Node\"]\nscript = ExtResource(\"1\")\n";
+    sandbox.write("sound.tscn", scene)?;
+    sandbox.write("a.gd", "func f() -> void:\n\tSound.play(\"Jump\")\n\tSound.play()\n")?;
+    let reply =
+        serde_json::from_slice(&sandbox.server().args(["check", "--json"]).output()?.stdout)?;
+    assert_has(&reply, json!({"problems": [{"file": "res://a.gd", "line": 3}], "count": 1}));
     Ok(())
 }

@@ -168,6 +168,12 @@ fn class_docs_with_no_editor(sandbox: &Arc<Sandbox>) -> anyhow::Result<()> {
     assert_holds(&timer["description"], "`wait_time`");
     assert!(docs(json!({"class_name": "RenderingServer"})).to_string().len() < 30_000);
 
+    let setting = docs(json!({"class_name": "ProjectSettings", "query": "physics ticks second"}));
+    assert_eq!(
+        setting["results"][0]["member"],
+        "physics/common/physics_ticks_per_second: int = 60"
+    );
+
     let own = docs(json!({"class_name": "Fighter"}));
     assert_has(
         &own,

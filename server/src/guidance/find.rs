@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
-use godot_mcp_project::search::words::{Query, Words};
+use godot_mcp_project::search::words::{Query, Words, is_filler};
 use godot_mcp_protocol::catalog::guidance::{CallTool, FindTools};
 use godot_mcp_protocol::catalog::{self, Spec};
 use godot_mcp_protocol::reply::Reply;
@@ -62,15 +62,31 @@ fn vocabulary(schema: &Json) -> Vec<&str> {
     words
 }
 
+fn telling(question: &str) -> impl Iterator<Item = &str> {
+    let is_telling = |word: &&str| !CHATTER.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    question.split(|c: char| !c.is_alphanumeric()).filter(is_telling)
+}
+
+/// Says so if half of the question's words, or more, are not even in the best tool's.
+fn doubt(question: &str, best: &Spec) -> Option<String> {
+    let words = telling(question).filter(|word| !is_filler(word));
+    let fits = |word| Some((word, Query::new(word).ok()?.scores(&[&WORDS[best.name]])[0] > 0.0));
+    let words = Vec::from_iter(words.filter_map(fits));
+    let absent = Vec::from_iter(words.iter().filter(|(_, fits)| !fits).map(|(word, _)| *word));
+    (!absent.is_empty() && absent.len() * 2 >= words.len()).then(|| {
+        format!("The best says nothing of: {:.100}. Perhaps no tool does that.", absent.join(", "))
+    })
+}
+
 fn ranked(question: &str, tools: &[&'static Spec]) -> Result<Vec<&'static Spec>> {
     let texts = Vec::from_iter(tools.iter().map(|spec| &WORDS[spec.name]));
     let is_named = |spec: &Spec| {
         let mut words = question.split(|c: char| !c.is_alphanumeric() && c != '_');
         same_name(spec.name, question) || words.any(|word| word.contains('_') && word == spec.name)
     };
-    let is_telling = |word: &&str| !CHATTER.split(' ').any(|it| it.eq_ignore_ascii_case(word));
-    let telling = question.split(|c: char| !c.is_alphanumeric()).filter(is_telling);
-    let query = Query::new(&Vec::from_iter(telling).join(" ")).or_else(|_| Query::new(question))?;
+
+    let query = Query::new(&Vec::from_iter(telling(question)).join(" "))
+        .or_else(|_| Query::new(question))?;
     let scores = query.scores(&texts).into_iter().zip(tools);
     let scores = scores.map(|(score, spec)| (if is_named(spec) { f32::MAX } else { score }, *spec));
     let mut found = Vec::from_iter(scores.filter(|(score, _)| *score > 0.0));
@@ -78,7 +94,10 @@ fn ranked(question: &str, tools: &[&'static Spec]) -> Result<Vec<&'static Spec>>
     Ok(found.into_iter().map(|(_, spec)| spec).collect())
 }
 
-fn entry(spec: &Spec) -> Json {
+fn entry(spec: &Spec, is_known: bool) -> Json {
+    if is_known {
+        return json!({"name": spec.name, "listed": true});
+    }
     let mut entry =
         json!({"name": spec.name, "description": spec.description(), "schema": spec.schema()});
     if let Some(example) = EXAMPLES.get(spec.name) {
@@ -95,7 +114,11 @@ impl ServerTool for FindTools {
         let (best, others) =
             found.split_at_checked(count).filter(|_| count > 0).unwrap_or((&found, &[]));
         let others: Json = others.iter().take(RUNNERS_UP).map(|spec| spec.name).collect();
-        let mut reply = json!({"tools": best.iter().map(|spec| entry(spec)).collect::<Json>()});
+        // Where all are listed, the client may be one that loads them on demand.
+        let is_selection = session.tools().count() < tools.len();
+        let entries = best.iter().map(|spec| entry(spec, is_selection && session.lists(spec)));
+        let note = found.first().and_then(|best| doubt(&self.query, best));
+        let mut reply = json!({"tools": entries.collect::<Json>()}).with("note", note);
         if found.is_empty() {
             let mut categories = BTreeMap::<_, Vec<_>>::new();
             tools.iter().for_each(|it| categories.entry(it.category).or_default().push(it.name));

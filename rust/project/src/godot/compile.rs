@@ -5,12 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
-use godot_mcp_protocol::{Error, Json, Result, godot3};
+use godot_mcp_protocol::{Error, Json, Result, godot3, json};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Godot, scratch_folder};
 use crate::index::check::{Problem, Severity};
-use crate::index::{Index, Kind};
+use crate::index::{FileId, Index, Kind};
 use crate::{Project, shader};
 
 /// File, line, whether it is a warning, and message.
@@ -26,7 +26,7 @@ struct Target {
 }
 
 /// Each script and shader by its resource path.
-fn targets(index: &Index) -> BTreeMap<String, Target> {
+fn targets(index: &Index, only: Option<&[FileId]>) -> BTreeMap<String, Target> {
     let in_file = |id| {
         let file = &index[id];
         let sections = file.sections();
@@ -48,9 +48,29 @@ fn targets(index: &Index) -> BTreeMap<String, Target> {
         let is_shader = file.path.ends_with(".gdshader");
         let type_fault = is_shader.then(|| shader::type_fault(&file.text)).flatten();
         let own = (file.path.clone(), Target { type_fault, ..Target::default() });
-        built_in.chain((is_shader || file.kind == Kind::Script).then_some(own))
+        // Any shader may be the one that includes a wanted file.
+        let is_wanted = only.is_none_or(|only| only.binary_search(&id).is_ok());
+        let built_in = built_in.filter(move |(_, it)| is_wanted || !it.built_in_shader.is_empty());
+        built_in.chain((is_shader || (is_wanted && file.kind == Kind::Script)).then_some(own))
     };
     index.gather(in_file).into_iter().collect()
+}
+
+/// What `compile.gd` is to do. Autoloads come first, as in a game: the compiler may refuse classes
+/// that need each other when it meets them in another order.
+fn job(index: &Index, targets: &BTreeMap<String, Target>) -> Json {
+    let (mut first, mut roots) = (Vec::new(), json!({}));
+    for file in index.settings("autoload").filter_map(|(name, _)| index.autoload(name)) {
+        let Some(script) = index.root_script(file).map(|script| &*index[script].path) else {
+            continue;
+        };
+        if index[file].kind == Kind::Scene {
+            roots[&index[file].path] = script.into();
+        }
+        first.extend(script.ends_with(".gd").then_some([script, ""]));
+    }
+    let rest = targets.iter().map(|(path, it)| [&**path, &*it.built_in_shader]);
+    json!({"roots": roots, "targets": Vec::from_iter(first.into_iter().chain(rest))})
 }
 
 /// Copies all but version control and this addon, whose library is large.
@@ -76,8 +96,29 @@ fn copy(project: &Path, to: &Path) -> io::Result<()> {
 }
 
 impl Godot {
-    pub fn compile(&self, project: &Project, index: &Index) -> Result<Vec<Problem>> {
-        let targets = targets(index);
+    /// Imports assets and lists classes and uids, as opening the project at `root` would.
+    pub fn import(&self, root: &Path, limit: Duration) -> Result<()> {
+        let log = scratch_folder()?;
+        let mut command = self.command(root);
+        command
+            .arg("--import")
+            .arg("--path")
+            .arg(root)
+            .arg("--log-file")
+            .arg(log.path().join("log"));
+        // The addon would otherwise take calls.
+        command.env_remove("GODOT_MCP_PORT");
+        self.run(command, "import the project", limit).map(drop)
+    }
+
+    /// With `only`, which is sorted, other scripts are compiled only as far as these need them.
+    pub fn compile(
+        &self,
+        project: &Project,
+        index: &Index,
+        only: Option<&[FileId]>,
+    ) -> Result<Vec<Problem>> {
+        let targets = targets(index, only);
         if targets.is_empty() {
             return Ok(Vec::new());
         }
@@ -85,31 +126,28 @@ impl Godot {
         let [script, list, report, log, imported] =
             ["compile.gd", "list.json", "report.json", "godot.log", "project"]
                 .map(|name| scratch.path().join(name));
-        let listed: Json = targets.iter().map(|(path, it)| (path, &*it.built_in_shader)).collect();
+
         fs::write(&script, include_str!("compile.gd"))
-            .and_then(|()| fs::write(&list, listed.to_string()))
+            .and_then(|()| fs::write(&list, job(index, &targets).to_string()))
             .map_err(|cause| Error::io("write to a temporary folder", cause))?;
 
         // Compiling needs current imports and class names. An editor sees to those; without one
         // an import does, and that writes beside the project's files.
         let has_editor = project.editor.executable.is_some();
         let root = if has_editor { project.root() } else { &imported };
-        let engine = |options: &[&str]| {
-            let mut command = self.command(root);
-            command.args(options).arg("--path").arg(root).arg("--log-file").arg(&log);
-            command
-        };
         if !has_editor {
             copy(project.root(), root).map_err(|cause| Error::io("copy the project", cause))?;
-            self.run(engine(&["--import"]), "import the project", Duration::from_secs(1_800))?;
+            self.import(root, Duration::from_secs(1_800))?;
         }
-        let mut command = engine(&[
+        let mut command = self.command(root);
+        command.args([
             "--debug",
             "--ignore-error-breaks",
             "--skip-breakpoints",
             "--quit-after",
             "2",
         ]);
+        command.arg("--path").arg(root).arg("--log-file").arg(&log);
         command.arg("--script").arg(&script).arg("--").args([&list, &report]);
         let mut complaints: Vec<Complaint> =
             self.answer(command, "compile the project", &report)?;

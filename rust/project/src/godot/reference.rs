@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
-use godot_mcp_protocol::{Json, Result};
+use godot_mcp_protocol::{Error, Json, Result};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use super::{Godot, scratch_folder};
 use crate::{Project, disk, lock};
 
 /// Begins the names of cached files, with the version of their format.
-const CACHE_PREFIX: &str = "classes-1-";
+const CACHE_PREFIX: &str = "classes-2-";
 pub const GLOBALS: &str = "@GlobalScope";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -85,6 +85,24 @@ fn newest_cached() -> Option<PathBuf> {
 }
 
 impl Godot {
+    /// The written reference leaves these out.
+    fn settings(&self, folder: &Path) -> Result<Vec<Member>> {
+        let [script, report] = ["settings.gd", "settings.json"].map(|name| folder.join(name));
+        std::fs::write(&script, include_str!("settings.gd"))
+            .map_err(|cause| Error::io("write to a temporary folder", cause))?;
+        let mut command = self.command(folder);
+        command.arg("--log-file").arg(folder.join("log"));
+        command.arg("--script").arg(&script).arg("--").arg(&report);
+        let listed: Vec<[String; 3]> = self.answer(command, "list its settings", &report)?;
+        let member = |[name, kind, default]: [String; 3]| Member {
+            group: "settings".into(),
+            signature: format!("{name}: {kind} = {default:.100}"),
+            description: String::new(),
+            name,
+        };
+        Ok(listed.into_iter().map(member).collect())
+    }
+
     fn reference(&self) -> Result<Reference> {
         let version = self.version()?.lines().last().unwrap_or_default().to_owned();
         let name = version.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
@@ -105,7 +123,10 @@ impl Godot {
             "enums": api["global_enums"],
         });
         let classes = list(&api, "classes").chain(list(&api, "builtin_classes")).chain([&globals]);
-        let reference = Reference { version, classes: classes.map(class).collect() };
+        let mut reference = Reference { version, classes: classes.map(class).collect() };
+        if let Some(class) = reference.classes.iter_mut().find(|it| it.name == "ProjectSettings") {
+            class.members.extend(self.settings(scratch.path())?);
+        }
         // A cache that cannot be written costs only time.
         cache
             .zip(serde_json::to_vec(&reference).ok())

@@ -55,6 +55,13 @@ impl Project {
         self.indexes().1
     }
 
+    /// A copy whose index stays as it is now, so that the steps of one plan agree and walk once.
+    pub fn pinned(&self) -> Self {
+        let mut pinned = self.clone();
+        pinned.pinned = Some(self.indexes());
+        pinned
+    }
+
     /// The files that only the engine can read.
     pub fn binary_files(&self) -> Vec<(ResPath, Option<Stamp>)> {
         walk(&self.resolve("").expect("the root is a path"), |path, entry| {
@@ -77,6 +84,9 @@ impl Project {
 
     /// The project as it is on disk, and as the editor has it. Their files have the same ids.
     pub fn indexes(&self) -> (Arc<Index>, Arc<Index>) {
+        if let Some(pinned) = &self.pinned {
+            return pinned.clone();
+        }
         let cache = self.cache();
         let mut cache = lock(&cache);
         let on_disk = cache.refresh(self);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{FileId, Index, Named, PathSite, Place, Route, SETTINGS, SiteKind};
+use super::{FileId, Index, Named, PathSite, Place, Route, SETTINGS, SiteKind, leads};
 use crate::document::Section;
 use crate::span::Span;
 
@@ -51,6 +51,12 @@ pub fn problems(index: &Index, has_member: HasMember) -> Vec<Problem> {
     };
     let mut problems = index.gather(|file| check.file(file));
     problems.extend(check.paths());
+    let leads = [leads::idle_handlers(index, has_member), leads::vain_searches(index)].concat();
+    problems.extend(
+        leads
+            .into_iter()
+            .map(|(file, span, text)| check.problem(file, span, Severity::Warning, text)),
+    );
     problems.sort();
     problems.dedup();
     problems

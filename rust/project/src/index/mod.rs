@@ -5,6 +5,7 @@ pub mod check;
 mod classes;
 pub mod engine;
 mod file;
+mod leads;
 mod links;
 mod mentions;
 mod names;

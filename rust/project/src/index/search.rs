@@ -1,11 +1,14 @@
 //! Judges each place where a symbol's name stands, in scripts, scenes and tracks.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::types::Type;
 use super::{ClassId, FileId, Index, Kind, MemberId, Place, Proof, SiteKind, Symbol, Use, engine};
 use crate::document::{Document, Field, Section};
-use crate::gdscript::{ExprId, ExprKind, Script};
+use crate::gdscript::{ExprId, ExprKind, Script, mask};
 use crate::span::{Span, whole_words};
 
 /// Methods that take the name of one of their receiver's members.
@@ -79,6 +82,7 @@ impl Search<'_> {
         let mut add = |span: Span, kind, proof| found.push(Use { file: id, span, kind, proof });
         if let Some(script) = &file.script {
             self.in_script(id, script, &mut add);
+            self.in_comments(id, &mut add);
         } else if let Some(document) = &file.document {
             self.in_document(id, document, &mut add);
         } else if file.kind == Kind::Scene
@@ -132,6 +136,29 @@ impl Search<'_> {
                     }
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// Links such as `[Hero]` and `[method Hero.jump]`. A member's name is too often a plain word
+    /// for its other mentions to count.
+    fn in_comments(&self, id: FileId, add: &mut impl FnMut(Span, &'static str, Proof)) {
+        static LINK: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\[(?:(?:method|member|signal|constant|enum) +)?(?:(\w+)\.)?$").unwrap()
+        });
+        let (text, masked) = (&self.index[id].text, mask(&self.index[id].text));
+        for span in whole_words(text, self.name).filter(|span| span.of(&masked).starts_with(' ')) {
+            let line = text[..span.start()].rsplit('\n').next().unwrap_or_default();
+            let link = LINK.captures(line).filter(|_| text[span.end()..].starts_with([']', '.']));
+            let owner = link.as_ref().map(|link| link.get(1).map(|owner| owner.as_str()));
+            match (self.symbol, owner) {
+                (Symbol::Class(_), Some(None)) => add(span, "doc link", Proof::Proved),
+                (Symbol::Class(_), _) => add(span, "comment", Proof::Mention),
+                (Symbol::Member(_), Some(owner)) if owner.is_some() || !line.ends_with('[') => {
+                    let script = owner.map_or(Some(id), |name| self.index.class_named(name));
+                    script.into_iter().for_each(|it| add(span, "doc link", self.on_script(it)));
+                }
+                (Symbol::Member(_), _) => {}
             }
         }
     }

@@ -210,6 +210,11 @@ impl Index {
         self.external(file, script.quoted()?)
     }
 
+    /// The script of a scene's root. Any other file stands for itself.
+    pub fn root_script(&self, file: FileId) -> Option<FileId> {
+        self.places(file).next().map_or(Some(file), |root| self.script_of(root))
+    }
+
     pub fn groups_of(&self, place: Place) -> impl Iterator<Item = Cow<'_, str>> {
         self.node(place).layers.iter().flat_map(|layer| {
             let groups =

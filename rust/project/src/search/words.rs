@@ -15,6 +15,10 @@ const FILLERS: [&str; 32] = [
     "when", "where", "which", "with",
 ];
 
+pub fn is_filler(word: &str) -> bool {
+    FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word))
+}
+
 /// `takeDamage(_hit)` as `take damage hit`.
 pub fn spelled_out(text: &str) -> String {
     text.to_snake_case().replace('_', " ")
@@ -73,8 +77,8 @@ impl Query {
             .hint("Ask one short question."));
         }
         let question = spelled_out(question);
-        let is_all_fillers = question.split(' ').all(|word| FILLERS.contains(&word));
-        let words = question.split(' ').filter(|word| is_all_fillers || !FILLERS.contains(word));
+        let is_all_fillers = question.split(' ').all(is_filler);
+        let words = question.split(' ').filter(|word| is_all_fillers || !is_filler(word));
         let mut stems: Vec<String> = words.map(stem).collect();
         stems.sort();
         stems.dedup();

@@ -16,7 +16,7 @@ impl ProjectTool for CheckProject {
     fn run(self, project: &Project) -> Result<Json> {
         let (index, _) = project.indexes();
         let wanted = self.path.map(|path| index.find_all(&path)).transpose()?;
-        let mut problems = Godot::find(project)?.compile(project, &index)?;
+        let mut problems = Godot::find(project)?.compile(project, &index, wanted.as_deref())?;
 
         let is_error = |problem: &&Problem| problem.severity == Severity::Error;
         let place = |problem: &Problem| (problem.file.clone(), problem.line);
@@ -31,6 +31,7 @@ impl ProjectTool for CheckProject {
             let wanted: HashSet<&str> = wanted.iter().map(|id| &*index[*id].path).collect();
             problems.retain(|problem| wanted.contains(&*problem.file));
         }
+        problems.retain(|problem| !self.errors_only || is_error(&problem));
         problems.sort_by(|a, b| a.severity.cmp(&b.severity).then(a.cmp(b)));
         problems.dedup();
         let errors = problems.iter().filter(is_error).count();

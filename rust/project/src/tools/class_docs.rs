@@ -49,11 +49,7 @@ impl Docs<'_> {
     /// The class that `name` means, then each that it extends.
     fn lineage(&mut self, name: &str) -> Result<Vec<Class>> {
         let (index, reference) = (self.index, self.reference);
-        let autoload = || {
-            let file = index.autoload(name)?;
-            let root = index.places(file).next();
-            root.map_or(Some(file), |root| index.script_of(root))
-        };
+        let autoload = || index.root_script(index.autoload(name)?);
         let by_path = name.ends_with(".gd").then(|| index.find(name)).transpose()?;
         let script = by_path.or(index.class_named(name)).or_else(autoload);
         if let Some(script) = script.filter(|script| index[*script].script.is_some()) {
@@ -148,7 +144,10 @@ impl Docs<'_> {
                 .with("member", entry.1.map(|member| format!("{:.200}", member.signature)))
                 .with("summary", format!("{:.200}", markdown(&summary(entry))))
         });
-        Ok(json!({"results": rows.collect::<Json>()}))
+        let rows = Vec::from_iter(rows);
+        let note =
+            rows.is_empty().then_some("Nothing has those words. Try others, or no class_name.");
+        Ok(json!({"results": rows}).with("note", note))
     }
 }
 
@@ -161,8 +160,10 @@ fn page(classes: &[Class]) -> Json {
     let listed = |show: fn(&Member) -> &String| {
         let (mut page, mut is_whole) = (head.clone(), true);
         let mut used = size(&page);
-        for member in
-            class.members.iter().filter(|it| !matches!(&*it.group, "accessors" | "values"))
+        for member in class
+            .members
+            .iter()
+            .filter(|it| !matches!(&*it.group, "accessors" | "values" | "settings"))
         {
             let text = json!(format!("{:.600}", show(member)));
             used += size(&text) + 1;

@@ -10,7 +10,7 @@ use regex::RegexBuilder;
 use super::ProjectTool;
 use crate::gdscript::check_line_ends;
 use crate::gdscript::outline::Outline;
-use crate::text::TextFile;
+use crate::text::{TextFile, line_count};
 use crate::{Project, ResPath};
 
 impl ProjectTool for ListProjectFiles {
@@ -26,14 +26,20 @@ impl ProjectTool for SearchFiles {
     fn run(self, project: &Project) -> Result<Json> {
         let query = non_empty(&self.query)?;
         let lowercase = query.to_lowercase();
-        let is_match = |file: &ResPath| match self.kind {
-            SearchKind::Name => file.file_name().to_lowercase().contains(&lowercase),
-            SearchKind::Content => searchable_text(file).is_some_and(|text| text.contains(query)),
+        let row = |file: &ResPath| json!({"path": file.as_str(), "name": file.file_name()});
+        let found = |file: &ResPath| match self.kind {
+            SearchKind::Name => {
+                file.file_name().to_lowercase().contains(&lowercase).then(|| row(file))
+            }
+            SearchKind::Content => {
+                let text = searchable_text(file)?;
+                let number = line_count(&text[..text.find(query)?]);
+                let line = text.lines().nth(number - 1).unwrap_or_default().trim();
+                Some(row(file).with("line", number).with("text", format!("{line:.120}")))
+            }
         };
         let files = project.files(&project.folder(None)?);
-        let found: Vec<ResPath> = files.into_par_iter().filter(is_match).collect();
-        let results =
-            found.iter().map(|file| json!({"path": file.as_str(), "name": file.file_name()}));
+        let results = files.par_iter().filter_map(found).collect::<Vec<_>>().into_iter();
         Ok(page(["results", "total"], results, self.max_results, self.offset))
     }
 }

@@ -154,6 +154,8 @@ impl ProjectTool for GetProjectOverview {
                 .map(|(key, default)| setting("display", key).unwrap_or(default.into()));
         let renderer = setting("rendering", "renderer/rendering_method");
 
+        let ticks = setting("physics", "common/physics_ticks_per_second");
+        let ticks: Option<u64> = ticks.and_then(|ticks| ticks.parse().ok());
         let guidance = guidance(project);
         // Guidance takes its room from the lists that other tools give as well.
         let room = |bytes: usize| bytes - (size(&guidance) / 2).min(900);
@@ -164,6 +166,7 @@ impl ProjectTool for GetProjectOverview {
             .with("godot_version", setting("application", "config/features"))
             .with("renderer", renderer.unwrap_or("forward_plus".into()))
             .with("viewport", format!("{width}x{height}"))
+            .with("physics_ticks_per_second", ticks.filter(|ticks| *ticks != 60))
             .with("main_scene", index.main_scene().map(|id| &*index[id].path))
             .with("scene_count", scenes.len())
             .with("script_count", scripts.len())

@@ -56,3 +56,21 @@ fn a_script_whose_lines_end_in_bare_carriage_returns_is_named() {
         assert!(sample.call(tool, args).unwrap_err().message.contains("bare CR"));
     }
 }
+
+#[test]
+fn code_that_can_have_no_effect_is_a_lead() {
+    let sample = Sample::arena();
+    let more = "func _on_bell_rang(): find_child(\"High*\")\nfunc _on_key_up(): find_child(\"H?r*\")\n\
+        func g(): call(\"_on_key_\" + name)\nfunc strike";
+    sample.edit("main.gd", "func strike", more);
+    let found = listed(&sample);
+    let found =
+        Vec::from_iter(found.lines().filter_map(|line| Some(line.split_once(" Warning ")?.1)));
+    assert_eq!(
+        found,
+        [
+            "No scene has a node whose name fits 'High*'.",
+            "Nothing connects or calls _on_bell_rang()."
+        ]
+    );
+}

@@ -214,3 +214,47 @@ fn a_file_is_used_by_its_class_name_unless_that_is_hidden() {
     "#]]
     .assert_eq(&rows(&found["references"]));
 }
+
+#[test]
+fn doc_links_are_uses_and_a_class_in_a_comment_is_listed() {
+    let sample = Sample::of(&[
+        ("a.gd", "class_name Cel\n## See [method draw]; draw it.\nfunc draw(): pass\n"),
+        (
+            "b.gd",
+            "## A [Cel].\n## As [method Cel.draw].\n## [method draw]\nfunc draw(): pass # no Cel\n",
+        ),
+    ]);
+    let find =
+        |name| rows(&sample.call("find_references", json!({"name": name})).unwrap()["references"]);
+    expect![[r#"
+        res://a.gd | 1 | class_name Cel | declaration
+        res://b.gd | 1 | ## A [Cel]. | doc link
+        res://b.gd | 2 | ## As [method Cel.draw]. | doc link
+        res://b.gd | 4 | func draw(): pass # no Cel | comment | true
+        res://a.gd | 2 | ## See [method draw]; draw it. | doc link
+        res://a.gd | 3 | func draw(): pass | declaration
+        res://b.gd | 2 | ## As [method Cel.draw]. | doc link
+    "#]]
+    .assert_eq(&(find("Cel") + &find("Cel.draw")));
+}
+
+#[test]
+fn a_search_by_content_gives_the_first_line() {
+    let found =
+        Sample::arena().call("search_files", json!({"query": "func strike", "type": "content"}));
+    let found = &found.unwrap()["results"][0];
+    assert!(
+        found["line"].as_u64() > Some(1)
+            && found["text"].as_str().unwrap().starts_with("func strike(")
+    );
+}
+
+#[test]
+fn the_overview_gives_an_unusual_tick_rate() {
+    let sample =
+        Sample::of(&[("project.godot", "[physics]\ncommon/physics_ticks_per_second=120\n")]);
+    let rate = |sample: &Sample| {
+        sample.call("get_project_overview", json!({})).unwrap()["physics_ticks_per_second"].take()
+    };
+    assert_eq!([rate(&sample), rate(&Sample::arena())], [json!(120), Json::Null]);
+}

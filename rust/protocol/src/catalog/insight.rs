@@ -23,9 +23,10 @@ tools! {
     /// paths, tracks and actions. ok means no errors. Takes seconds.
     #[tool("check_project", "Check Project", Project, Reads, indexed(), seconds(600))]
     pub struct CheckProject {
-        /// Report only on this file or folder
+        /// Only this file or folder
         pub path: Option<String>,
-        /// Default 500; 0 for all
+        #[serde(default)]
+        pub errors_only: bool,
         pub max_results: Option<i64>,
         pub offset: Option<usize>,
     }

@@ -59,3 +59,13 @@ fn a_question_that_finds_nothing_gets_the_names() {
         assert_says(client.fails("find_tools", json!({"query": query})), &["one short question"]);
     }
 }
+
+#[test]
+fn a_weak_match_is_called_one_and_a_listed_tool_is_not_repeated() {
+    let home = Home::new();
+    let (mut client, _) = in_project(&home, &[("GODOT_MCP_PROFILE", "lean")]);
+    let mut find = |query| client.succeeds("find_tools", json!({"query": query}));
+    assert_says(&find("compose orchestral music")["note"], &["compose, orchestral"]);
+    assert_eq!(find("bake the navigation mesh")["note"], Json::Null);
+    assert_eq!(find("add_node")["tools"][0], json!({"name": "add_node", "listed": true}));
+}

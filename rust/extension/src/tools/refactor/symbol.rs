@@ -7,7 +7,7 @@ use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_project::index::{Index, Kind, Proof, Symbol};
 use godot_mcp_project::refactor::{Outcome, symbol};
-use godot_mcp_project::span::whole_words;
+
 use godot_mcp_protocol::catalog::batch::RenameSymbol;
 use godot_mcp_protocol::{Error, Json, Result, json};
 
@@ -22,7 +22,7 @@ struct Doubts {
     old_name: String,
     /// The engine class under the symbol's own.
     base: Option<String>,
-    /// Those that hold the old name, and so may stop compiling.
+    /// Those that use it or may, and so may stop compiling.
     scripts: BTreeSet<ResPath>,
 }
 
@@ -34,16 +34,10 @@ impl Doubts {
             Symbol::Member(member) => index.native_base(index.class_of_member(member)),
             Symbol::Class(_) => None,
         };
-        let scripts = index.gather(|id| {
-            let holds_it = index[id].kind == Kind::Script
-                && whole_words(&index[id].text, name).next().is_some();
-            holds_it.then(|| index.project().resolve(&index[id].path).ok()).flatten()
-        });
-        Self {
-            old_name: name.into(),
-            base: base.map(Into::into),
-            scripts: scripts.into_iter().collect(),
-        }
+        let users = index.uses(symbol).into_iter().map(|found| &index[found.file]);
+        let scripts = users.filter(|file| file.kind == Kind::Script);
+        let scripts = scripts.filter_map(|file| index.project().resolve(&file.path).ok());
+        Self { old_name: name.into(), base: base.map(Into::into), scripts: scripts.collect() }
     }
 
     /// The engine calls `_ready` and the like by name, and says nothing if one comes or goes.
