@@ -6,14 +6,14 @@ use std::sync::{Arc, Weak};
 
 use godot_mcp_protocol::{Code, Error, Json, Result, nearest};
 
-use crate::index::{EditorView, Index};
+use crate::index::{EditorView, Listing};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
     pub(crate) editor: Arc<EditorView>,
-    /// What [`Self::indexes`] gives, where that is fixed.
-    pub(crate) pinned: Option<(Arc<Index>, Arc<Index>)>,
+    /// The files as one call found them, if this copy is that call's.
+    pub(crate) listing: Option<Listing>,
     /// The call that this copy works for, if it can be cancelled.
     call: Option<Weak<()>>,
 }
@@ -25,12 +25,6 @@ impl PartialEq for Project {
 }
 
 impl Eq for Project {}
-
-impl fmt::Debug for Project {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.root.fmt(f)
-    }
-}
 
 /// A normalised `res://` path, with its place on disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -44,12 +38,12 @@ impl Project {
 
     /// `root` is the absolute path of the folder that holds `project.godot`.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), editor: Arc::default(), pinned: None, call: None }
+        Self { root: root.into(), editor: Arc::default(), listing: None, call: None }
     }
 
     /// The project as an editor has it, with what is not in its text files.
     pub fn seen_by(&self, editor: EditorView) -> Self {
-        Self { editor: Arc::new(editor), pinned: None, ..self.clone() }
+        Self { editor: Arc::new(editor), ..self.clone() }
     }
 
     /// A copy whose child engines end when the second value is dropped.

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -52,7 +53,14 @@ fn text_of(cx: &Cx, scene: &Scene) -> Arc<str> {
 
 /// The project as the editor has it. Call its `index` off the main thread.
 pub async fn seen(cx: &Cx) -> Result<Project> {
-    let binaries = binaries().await?;
+    let project = project();
+    let (project, files) = off_main_thread(|| {
+        let listed = project.listed();
+        let binaries = listed.binary_files();
+        (listed, binaries)
+    })
+    .await?;
+    let binaries = binaries(files).await;
     let (marked, mut unsaved) = (tabs::unsaved(), Texts::new());
     for scene in tabs::all().into_iter().filter(|scene| !scene.path.is_empty()) {
         if cx.edit.has_changed(&scene) || marked.iter().any(|other| other.path == scene.path) {
@@ -60,17 +68,24 @@ pub async fn seen(cx: &Cx) -> Result<Project> {
         }
     }
     let edited_scene = cx.scene_path().ok().filter(|path| !path.is_empty());
-    let executable = Some(Os::singleton().get_executable_path().to_string().into());
-    let state = super::glance::state();
-    Ok(project().seen_by(EditorView { edited_scene, binaries, unsaved, executable, state }))
+    let (executable, state) = (executable(), super::glance::state());
+    Ok(project.seen_by(EditorView { edited_scene, binaries, unsaved, executable, state }))
 }
 
-async fn binaries() -> Result<Texts> {
+/// The project for a tool that needs none of its scenes, but may need this engine.
+pub fn unseen() -> Project {
+    project().seen_by(EditorView { executable: executable(), ..EditorView::default() })
+}
+
+fn executable() -> Option<PathBuf> {
+    Some(Os::singleton().get_executable_path().to_string().into())
+}
+
+async fn binaries(files: Vec<(ResPath, Option<Stamp>)>) -> Texts {
     type Known = HashMap<ResPath, (Option<Stamp>, Arc<str>)>;
     thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
-    let project = project();
     let (mut texts, mut turn_began) = (Texts::new(), Instant::now());
-    for (path, stamp) in off_main_thread(|| project.binary_files()).await? {
+    for (path, stamp) in files {
         let known = KNOWN.with_borrow(|known| known.get(&path).cloned());
         let known = known.filter(|(old, _)| *old == stamp).map(|(_, text)| text);
         let text = known.unwrap_or_else(|| log::capture(|| describe(&path)).0);
@@ -81,7 +96,7 @@ async fn binaries() -> Result<Texts> {
             turn_began = Instant::now();
         }
     }
-    Ok(texts)
+    texts
 }
 
 fn describe(path: &ResPath) -> Arc<str> {

@@ -61,7 +61,6 @@ use crate::bridge::activity::activity;
 use crate::bridge::switches;
 use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors, off_main_thread};
 use crate::editor::{Cx, flush_log, index, open_dialog, outside};
-use crate::engine;
 
 /// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
 trait EditorTool: Tool {
@@ -127,7 +126,7 @@ async fn run_on_worker(cx: &mut Cx, spec: &'static Spec, args: Object) -> Result
         // The engine that compiles reads the list of classes and the imports that a scan leaves.
         crate::editor::files::rescan().await;
     }
-    let project = if spec.is_indexed { index::seen(cx).await? } else { engine::project().clone() };
+    let project = if spec.is_indexed { index::seen(cx).await? } else { index::unseen() };
     let (project, _wanted) = project.cancellable();
     cx.release(Hold::Caller);
     off_main_thread(move || godot_mcp_project::tools::run(&project, spec, args)).await?

@@ -24,5 +24,5 @@ pub(super) async fn planned<T: Send + 'static>(
         }
     }
     let project = index::seen(cx).await?;
-    off_main_thread(move || plan(&project.pinned())).await?
+    off_main_thread(move || plan(&project)).await?
 }

@@ -35,6 +35,9 @@ pub struct EditorView {
 /// By `res://` path.
 pub type Texts = BTreeMap<String, Arc<str>>;
 
+/// Each file, with the stamp that would prove it unchanged, if there is one.
+pub(crate) type Listing = Arc<[(String, Option<Stamp>)]>;
+
 #[derive(Default)]
 struct Cache {
     on_disk: Option<Arc<Index>>,
@@ -55,19 +58,32 @@ impl Project {
         self.indexes().1
     }
 
-    /// A copy whose index stays as it is now, so that the steps of one plan agree and walk once.
-    pub fn pinned(&self) -> Self {
-        let mut pinned = self.clone();
-        pinned.pinned = Some(self.indexes());
-        pinned
+    /// A copy for one call, which walks the folders now and never again.
+    pub fn listed(&self) -> Self {
+        let mut listed = self.clone();
+        listed.listing = Some(self.listing());
+        listed
+    }
+
+    fn listing(&self) -> Listing {
+        self.listing.clone().unwrap_or_else(|| {
+            let settled = SystemTime::now() - CLOCK_STEP;
+            let files = walk(&self.resolve("").expect("the root is a path"), |path, entry| {
+                let is_text = Kind::of(&path).is_text();
+                let stamp =
+                    is_text.then(|| Stamp::from_metadata(&entry.metadata().ok()?)).flatten();
+                Some((path, stamp.filter(|stamp| stamp.modified < settled)))
+            });
+            files.into()
+        })
     }
 
     /// The files that only the engine can read.
     pub fn binary_files(&self) -> Vec<(ResPath, Option<Stamp>)> {
-        walk(&self.resolve("").expect("the root is a path"), |path, entry| {
-            let path = (Kind::of(&path) == Kind::Binary).then(|| self.resolve(&path).ok())??;
-            Some((path, Stamp::from_metadata(&entry.metadata().ok()?)))
-        })
+        let listing = self.listing();
+        let binaries = listing.par_iter().filter(|(path, _)| Kind::of(path) == Kind::Binary);
+        let paths = binaries.filter_map(|(path, _)| self.resolve(path).ok());
+        paths.map(|path| (path.clone(), Stamp::of(path.absolute()))).collect()
     }
 
     fn cache(&self) -> Arc<Mutex<Cache>> {
@@ -84,9 +100,6 @@ impl Project {
 
     /// The project as it is on disk, and as the editor has it. Their files have the same ids.
     pub fn indexes(&self) -> (Arc<Index>, Arc<Index>) {
-        if let Some(pinned) = &self.pinned {
-            return pinned.clone();
-        }
         let cache = self.cache();
         let mut cache = lock(&cache);
         let on_disk = cache.refresh(self);
@@ -97,25 +110,18 @@ impl Project {
 
 impl Cache {
     fn refresh(&mut self, project: &Project) -> Arc<Index> {
-        let settled = SystemTime::now() - CLOCK_STEP;
-        let root = project.resolve("").expect("the root is a path");
-        let listed = walk(&root, |path, entry| {
-            let is_text = Kind::of(&path).is_text();
-            let stamp = is_text.then(|| Stamp::from_metadata(&entry.metadata().ok()?)).flatten();
-            Some((path, stamp.filter(|stamp| stamp.modified < settled)))
-        });
-        let current = |(path, stamp): (String, Option<Stamp>)| {
+        let current = |&(ref path, stamp): &(String, Option<Stamp>)| {
             let known = self.on_disk.as_ref().and_then(|index| {
-                index.id(&path).map(|id| (&index.files[id.number()], self.stamps[id.number()]))
+                index.id(path).map(|id| (&index.files[id.number()], self.stamps[id.number()]))
             });
             match known {
                 Some((file, old)) if !file.kind.is_text() || (old.is_some() && old == stamp) => {
                     (file.clone(), stamp)
                 }
-                _ => (read(project, path, known.map(|(file, _)| file)), stamp),
+                _ => (read(project, path.clone(), known.map(|(file, _)| file)), stamp),
             }
         };
-        let (files, stamps): (Vec<_>, Vec<_>) = listed.into_par_iter().map(current).unzip();
+        let (files, stamps): (Vec<_>, Vec<_>) = project.listing().par_iter().map(current).unzip();
         self.stamps = stamps;
         let is_same = |index: &Arc<Index>| {
             index.files.iter().map(Arc::as_ptr).eq(files.iter().map(Arc::as_ptr))

@@ -21,6 +21,7 @@ use std::collections::HashMap;
 use std::ops;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use cache::Listing;
 pub use cache::{EditorView, Texts};
 pub use classes::{ClassId, MemberId};
 pub use file::{File, Kind, extension};

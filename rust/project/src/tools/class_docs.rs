@@ -186,7 +186,7 @@ fn page(classes: &[Class]) -> Json {
 
 impl ProjectTool for GetClassDocs {
     fn run(self, project: &Project) -> Result<Json> {
-        let (index, reference) = (project.index(), Reference::of(project)?);
+        let (index, reference) = (project.on_disk(), Reference::of(project)?);
         let mut docs = Docs { index: &index, reference: &reference, remarks: Vec::new() };
         let [mut class, mut member, query] = [&self.class_name, &self.member, &self.query]
             .map(|text| text.as_deref().map(str::trim).filter(|text| !text.is_empty()));

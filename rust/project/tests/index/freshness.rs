@@ -61,3 +61,13 @@ fn bad_files_are_reported_and_stop_nothing() {
     );
     assert_eq!(sample.call("find_references", json!({"name": "f"})).unwrap()["count"], 2);
 }
+
+#[test]
+fn a_call_walks_once_and_leaves_the_next_no_stale_index() {
+    let sample = Sample::of(&[("a.tscn", &scene("x"))]);
+    let listed = sample.project.listed();
+    sample.write("b.tscn", &scene("x"));
+    assert_eq!(members(&sample, "x"), 2);
+    assert_eq!(listed.index().ids().count(), 1);
+    assert_eq!(members(&sample, "x"), 2);
+}

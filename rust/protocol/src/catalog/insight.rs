@@ -10,7 +10,7 @@ tools! {
 
     /// The reference of this Godot version, and the project's classes: a class, one member, or a
     /// search. Use it before guessing an API. Translates Godot 3 names.
-    #[tool("get_class_docs", "Class Reference", Project, Reads, indexed())]
+    #[tool("get_class_docs", "Class Reference", Project, Reads, seconds(120))]
     pub struct GetClassDocs {
         /// A class, Class.member, or @GlobalScope
         pub class_name: Option<String>,
