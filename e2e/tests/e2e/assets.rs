@@ -155,6 +155,8 @@ fn from_the_disk(t: &Stage) {
     let width = || t.user(&format!("return load('{asset}').get_width()"));
     assert_has(&width(), json!(128.0));
     t.refused("import_asset", args, "already_exists");
+    let uid = t.ok("convert_uid", json!({"path": asset}))["uid"].take();
+    t.gives("import_asset", json!({"source": uid}), json!({"assets": [{"path": asset}]}));
     t.gives("audit_licenses", json!({}), json!({"unrecorded": [asset]}));
     t.gives("find_unused_resources", json!({}), json!({"unused": [asset]}));
 

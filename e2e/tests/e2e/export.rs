@@ -30,6 +30,12 @@ fn presets_and_builds(t: &Stage) {
 
 fn presets_are_added_as_text(t: &Stage) {
     t.gives("list_export_presets", json!({}), json!({"presets": [], "count": 0}));
+    t.ok(
+        "create_export_preset",
+        json!({"name": "Linux", "platform": "linux", "export_path": "build/linux/game.x86_64"}),
+    );
+    assert_holds(t.read("export_presets.cfg"), "export_path=\"build/linux/game.x86_64\"");
+    t.ok("undo", json!({}));
     let name = "Bare \"é\" [x]";
     let bare = json!({"name": name, "platform": "Web", "options": {"keystore/release_password": "p", "a/b": 2}});
     t.ok("create_export_preset", bare.clone());
@@ -113,6 +119,7 @@ fn a_build_leaves_the_project_and_the_editor_alone(t: &Stage) -> Json {
         json!({"success": true, "errors": null, "saved": [t.expand("~/main.tscn")]}),
     );
     assert!(state() == before);
+    assert_lacks(reply["output"].as_str().unwrap().to_lowercase(), "godot-rust");
     let progress = t.client.progress();
     assert!(progress.is_sorted_by(|a, b| a["progress"].as_f64() < b["progress"].as_f64()));
     assert_holds(json!(progress), "savepack");

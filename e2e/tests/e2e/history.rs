@@ -6,7 +6,7 @@ tests! {
     shared: several_steps_across_scenes_and_files, the_users_step_is_never_undone,
         another_clients_step_is_theirs_until_it_leaves, a_file_changed_since_is_kept,
         a_snippets_step_is_the_callers, undo_goes_on_past_a_save,
-        undo_stops_where_steps_are_lost;
+        undo_stops_where_steps_are_lost, a_write_tells_whose_history_it_ends;
     windowed: interleaves_with_the_keyboard;
 }
 
@@ -142,4 +142,28 @@ fn undo_stops_where_steps_are_lost(t: &Stage) {
     assert!(t.exists("~/note.txt"));
     t.ok("undo", json!({"skip_lost": true}));
     assert!(!t.exists("~/note.txt"));
+}
+
+fn a_write_tells_whose_history_it_ends(t: &Stage) {
+    let save_part = || t.ok("save_scene", json!({"scene": "~/part.tscn"}))["ends_undo_of"].take();
+    let has_scene_steps = || {
+        t.open("~/main.tscn");
+        t.user("return user.history()").to_string().contains("MCP: Add Node")
+    };
+    t.scene("Part", "~/part.tscn");
+    t.open("~/main.tscn");
+    t.add("A", "Node");
+    assert_eq!((save_part(), has_scene_steps()), (Json::Null, true));
+
+    t.ok("instantiate_scene", json!({"scene_path": "~/part.tscn", "parent_path": "."}));
+    assert_eq!((save_part(), has_scene_steps()), (json!(["~/main.tscn"]), false));
+    assert_eq!(save_part(), Json::Null);
+
+    t.open("~/main.tscn");
+    t.add("B", "Node");
+    t.saved();
+    let write =
+        json!({"path": "~/main.tscn", "content": t.read("~/main.tscn") + "\n", "overwrite": true});
+    t.gives("write_file", write, json!({"ends_undo_of": ["~/main.tscn"]}));
+    assert!(!has_scene_steps());
 }

@@ -4,7 +4,7 @@ use crate::support::*;
 
 tests! {
     shared: describes_the_project, reads_settings, converts_uids, a_setting_changes_only_its_line,
-        a_custom_setting_comes_and_goes;
+        a_custom_setting_comes_and_goes, an_action_takes_several_bindings;
 }
 
 fn describes_the_project(t: &Stage) {
@@ -60,4 +60,19 @@ fn a_custom_setting_comes_and_goes(t: &Stage) {
     assert_eq!(t.user(stored), "say \"hé\"\n[x]");
     t.edit("set_project_setting", motto(Json::Null));
     assert_lacks(t.read("project.godot"), "motto");
+}
+
+fn an_action_takes_several_bindings(t: &Stage) {
+    const TOOL: &str = "configure_input_mapping";
+    let call = |operation: &str, events: Json| json!({"operation": operation, "action_name": "jump", "events": events});
+    let slip = call("add", json!([{"key": "W"}, {"kye": "Up"}]));
+    assert_holds(t.refused(TOOL, slip, "invalid_argument"), "events[1]");
+    t.edit(TOOL, call("add", json!([{"physical_key": "W"}, {"key": "Space"}, {"joy_button": 0}])));
+    t.ok(TOOL, call("add_event", json!([{"key": "Space"}, {"key": "Up"}])));
+    assert_has(
+        &t.user("return ProjectSettings.get_setting('input/jump').events.size()"),
+        json!(4.0),
+    );
+    t.refused(TOOL, call("remove_event", json!([{"key": "Up"}])), "invalid_argument");
+    t.ok("undo", json!({"steps": 2}));
 }

@@ -167,8 +167,8 @@ fn a_graph_is_built_and_compiled(t: &Stage) {
         "edit_visual_shader",
         graph(json!({"nodes": nodes, "connect": ["3>4:0", "4>0:COLOR.a"]})),
     );
-    assert_has(&reply["nodes"][3], json!({"id": 4, "inputs": [0.0, 0.25], "outputs": ["value"]}));
-    assert_has(&reply["nodes"][4], json!({"outputs": ["sampler"]}));
+    let product = json!({"id": 4, "inputs": [0.0, 0.25], "outputs": ["value"]});
+    assert_has(&reply["nodes"], json!([{"id": 3}, product, {"outputs": ["sampler"]}]));
     assert_holds(&reply["uniforms"], "fade");
     assert_holds(t.user("return ResourceLoader.load('~/graph.tres', '', 0).code"), "0.25");
     for (link, code) in [
@@ -181,12 +181,11 @@ fn a_graph_is_built_and_compiled(t: &Stage) {
     }
     let reply =
         t.edit("edit_visual_shader", graph(json!({"remove": [3], "disconnect": ["2>0:0"]})));
-    assert_has(&reply, json!({"connections": ["4:0>0:1"]}));
+    assert_has(&reply, json!({"connections": ["4:0>0:1"], "nodes": null}));
     t.ok("undo", json!({}));
-    assert_eq!(
-        t.ok("edit_visual_shader", graph(json!({})))["connections"].as_array().unwrap().len(),
-        3
-    );
+    let listed = t.ok("edit_visual_shader", graph(json!({})));
+    assert_eq!(listed["connections"].as_array().unwrap().len(), 3);
+    assert_eq!(column(&listed["nodes"], "id"), json!([0, 2, 3, 4, 5]));
 }
 
 const PIXELS: &str = "\

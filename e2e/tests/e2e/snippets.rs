@@ -4,7 +4,8 @@ use crate::support::*;
 
 tests! {
     shared: runs_statements_and_scripts, reports_errors_in_the_callers_lines,
-        code_that_never_ends_times_out, engine_errors_are_in_the_reply;
+        code_that_never_ends_times_out, engine_errors_are_in_the_reply,
+        a_failing_call_hides_no_earlier_error;
 }
 
 fn code(code: &str) -> Json {
@@ -19,6 +20,9 @@ fn runs_statements_and_scripts(t: &Stage) {
     let result = json!({"at": {"x": 1, "y": 2}, "nodes": ["A"]});
     let reply = json!({"result": result, "output": ["plain", "own"], "errors": ["bad"]});
     t.gives("execute_script", code(statements), reply);
+    let count =
+        "var root := EditorInterface.get_edited_scene_root()\nreturn root.get_child_count()";
+    t.gives("execute_script", code(count), json!({"result": 1}));
     let script = "func _run() -> int:\n    await get_tree().process_frame\n    return 7\n";
     t.gives("execute_script", code(script), json!({"result": 7}));
     t.file("~/job.gd", &format!("extends Node\n{script}"));
@@ -62,4 +66,37 @@ fn engine_errors_are_in_the_reply(t: &Stage) {
     let warning = json!({"level": "warning", "message": "too many", "file": "~/a.gd", "line": 7});
     assert_has(&t.set(".", "lives", json!(9))["engine_errors"][0], warning);
     assert_has(&t.set(".", "lives", json!(1)), json!({"engine_errors": null}));
+}
+
+fn a_failing_call_hides_no_earlier_error(t: &Stage) {
+    t.editor.expect_error("explode");
+    t.editor.expect_error("meanwhile");
+    t.editor.expect_error("Parse Error");
+    // No call is under way when the file appears.
+    let source = "extends Node2D\n\
+                  func _process(_delta: float) -> void:\n\
+                  \tif FileAccess.file_exists('~/now.txt'):\n\
+                  \t\tvar turn := FileAccess.get_file_as_string('~/now.txt')\n\
+                  \t\tif turn.length() > int(get_meta('turn', 0)):\n\
+                  \t\t\tset_meta('turn', turn.length())\n\
+                  \t\t\tpush_error('meanwhile ' + turn)\n\
+                  func hurt(target: Variant) -> void:\n\
+                  \ttarget.explode()\n";
+    t.script(".", "~/main.gd", source);
+    t.ok("play_scene", json!({}));
+    for (turn, tool, args, code) in [
+        ("a", "eval_in_game", json!({"code": "return ("}), "compile_error"),
+        ("bb", "eval_in_game", json!({"code": "get_tree().current_scene.hurt(0)"}), "script_error"),
+        (
+            "ccc",
+            "call_function",
+            json!({"node_path": ".", "method": "hurt", "args": [0]}),
+            "script_error",
+        ),
+    ] {
+        let message = format!("meanwhile {turn}");
+        t.write_outside("~/now.txt", turn);
+        t.logged(&message);
+        assert_has(&t.err(tool, args, code), json!({"earlier_errors": [{"message": message}]}));
+    }
 }

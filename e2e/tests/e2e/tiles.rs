@@ -35,12 +35,13 @@ fn a_tile_set_is_made_from_an_image(t: &Stage) {
     );
     let tiles = json!([
         {"collision": true, "custom_data": {"damage": 0}},
-        {"atlas_coords": [1, 0], "collision": [[-8, 8], [8, 8], [8, -8]], "custom_data": {"damage": 3}, "properties": {"z_index": 2}},
+        {"atlas_coords": [1, 0], "collision": [[-8, 8], [8, 8], [8, -8]], "one_way": true, "custom_data": {"damage": 3}, "properties": {"z_index": 2}},
         {"atlas_coords": [2, 0], "collision": false, "navigation": true},
     ]);
     t.edit("edit_tileset", json!({"tileset_path": "~/set.tres", "tiles": tiles, "properties": {"physics_layer_0/collision_layer": [2]}}));
     for line in [
         "1:0/0/physics_layer_0/polygon_0/points = PackedVector2Array(-8, 8, 8, 8, 8, -8)",
+        "1:0/0/physics_layer_0/polygon_0/one_way = true",
         "2:0/0/navigation_layer_0/polygon",
         "physics_layer_0/collision_layer = 2",
     ] {
@@ -51,6 +52,7 @@ fn a_tile_set_is_made_from_an_image(t: &Stage) {
         on_map(json!({"tiles": [{"collision": false}, {"atlas_coords": [3, 0]}]})),
         "not_found",
     );
+    t.refused("edit_tileset", on_map(json!({"tiles": [{"one_way": true}]})), "invalid_argument");
     t.refused(
         "edit_tileset",
         on_map(json!({"tiles": [{"collision": [[0, 0], [1, 1]]}]})),

@@ -2,15 +2,14 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use godot::classes::image::Interpolation;
-use godot::classes::{Image, ProjectSettings, RenderingServer, Viewport};
+use godot::classes::{Image, RenderingServer, Viewport};
 use godot::prelude::*;
-use godot_mcp_project::{Project, disk};
 use godot_mcp_protocol::{Code, Error, Result, wire};
 
 use crate::dispatch::next_frame;
+use crate::editor::files;
 use crate::engine::project;
 
 /// The width and height that a caller asked for.
@@ -90,10 +89,10 @@ pub fn keep(png: &[u8], user_path: Option<&str>, overwrite: bool) -> Result<Stri
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     let (file, name) = match user_path.and_then(|path| path.strip_prefix("user://")) {
         Some(inside) => {
-            let folder =
-                Project::new(ProjectSettings::singleton().globalize_path("user://").to_string());
-            let file =
-                folder.writable(inside)?.expect("a PNG file", &["png"])?.vacant(overwrite)?;
+            let file = files::user_folder()
+                .writable(inside)?
+                .expect("a PNG file", &["png"])?
+                .vacant(overwrite)?;
             (file.clone(), format!("user://{}", file.relative()))
         }
         None => {
@@ -102,7 +101,6 @@ pub fn keep(png: &[u8], user_path: Option<&str>, overwrite: bool) -> Result<Stri
             (file.clone(), file.to_string())
         }
     };
-    let written =
-        disk::make_parents(file.absolute()).and_then(|_| disk::write(file.absolute(), png));
-    written.map(|()| name.clone()).map_err(|cause| Error::io(format!("write {name}"), cause))
+    files::write_aside(&file, png).map_err(|cause| Error::io(format!("write {name}"), cause))?;
+    Ok(name)
 }

@@ -1,10 +1,13 @@
 //! Signals and their connections, as the engine lists them.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use godot_mcp_protocol::{Code, Error, Result};
 
-use crate::engine::{field, names, text};
+use crate::engine::{Subscription, field, names, text};
 
 pub struct Connection {
     pub signal: Signal,
@@ -77,6 +80,33 @@ pub fn bind(mut callable: Callable, bound: &AnyArray, unbound: usize) -> Callabl
         callable = callable.bindv(bound);
     }
     if unbound > 0 { callable.unbind(unbound) } else { callable }
+}
+
+/// What a GDScript function returns: at once, or if it awaits, when it ends.
+pub struct Returned {
+    value: Rc<RefCell<Option<Variant>>>,
+    _completion: Option<(Gd<Object>, Subscription)>,
+}
+
+impl Returned {
+    /// `value` is what the call gave.
+    pub fn new(value: Variant) -> Self {
+        let state =
+            value.try_to::<Gd<Object>>().ok().filter(|it| it.is_class("GDScriptFunctionState"));
+        let value = Rc::new(RefCell::new(state.is_none().then_some(value)));
+        let kept = value.clone();
+        let complete = move |given: &[&Variant]| {
+            kept.replace(Some(given.first().map_or_else(Variant::nil, |it| (*it).clone())));
+        };
+        let _completion =
+            state.map(|state| (state.clone(), Subscription::new(&state, "completed", complete)));
+        Self { value, _completion }
+    }
+
+    /// `None` while the function awaits.
+    pub fn get(&self) -> Option<Variant> {
+        self.value.borrow().clone()
+    }
 }
 
 /// How many arguments a signal carries, or a method takes.

@@ -1,7 +1,5 @@
 //! Compiles and runs the code that a caller submits, in the editor or in a game.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use godot::classes::{GDScript, Time};
@@ -13,8 +11,9 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use crate::dispatch::until_or;
 use crate::editor::scripts::Diagnostic;
-use crate::engine::{self, Subscription};
+use crate::engine;
 use crate::log;
+use crate::signals::Returned;
 
 /// Code that has begun. Dropping it frees its object, so that what it awaits never resumes it.
 pub struct Run {
@@ -24,8 +23,7 @@ pub struct Run {
     object: Gd<Object>,
     seconds: f64,
     deadline: Instant,
-    result: Rc<RefCell<Option<Variant>>>,
-    _completion: Option<(Gd<Object>, Subscription)>,
+    result: Returned,
     /// What the engine has said while the code ran, or about it.
     heard: Vec<Entry>,
     tap: log::Tap,
@@ -64,8 +62,7 @@ impl Run {
             object,
             seconds,
             deadline,
-            result: Rc::default(),
-            _completion: None,
+            result: Returned::new(Variant::nil()),
             heard: Vec::new(),
             tap,
         };
@@ -77,24 +74,7 @@ impl Run {
         }
         let returned = run.object.clone().try_call("_run", &[]).map_err(|_| unrunnable())?;
         run.heard = run.tap.take();
-        match returned
-            .try_to::<Gd<Object>>()
-            .ok()
-            .filter(|state| state.is_class("GDScriptFunctionState"))
-        {
-            Some(state) => {
-                let result = run.result.clone();
-                let completed =
-                    move |value: &[&Variant]| {
-                        drop(result.replace(Some(
-                            value.first().map_or_else(Variant::nil, |v| (*v).clone()),
-                        )))
-                    };
-                run._completion =
-                    Some((state.clone(), Subscription::new(&state, "completed", completed)));
-            }
-            None => drop(run.result.replace(Some(returned))),
-        }
+        run.result = Returned::new(returned);
         Ok(run)
     }
 
@@ -108,7 +88,7 @@ impl Run {
                 entry.file == self.file || entry.stack.iter().any(|frame| frame.file == self.file)
             });
             self.heard.append(&mut later);
-            self.result.borrow().is_some() || self.abort().is_some()
+            self.result.get().is_some() || self.abort().is_some()
         })
         .await;
 
@@ -128,7 +108,7 @@ impl Run {
             )
             .hint("It was stopped; what it had done stays done. Raise timeout if it needs longer.")
         };
-        let error = match (self.abort(), self.result.take()) {
+        let error = match (self.abort(), self.result.get()) {
             (None, _) if self.heard.iter().any(|entry| entry.message == log::STACK_OVERFLOW) => {
                 Error::new(Code::ScriptError, log::STACK_OVERFLOW)
                     .hint("What ran before it stays done.")

@@ -4,6 +4,7 @@ pub mod args;
 pub mod catalog;
 pub mod discovery;
 mod error;
+mod fields;
 pub mod godot3;
 pub mod input;
 pub mod limits;

@@ -3,7 +3,8 @@
 use super::*;
 
 tests! {
-    shared: a_state_machine_changes_state, a_blend_tree_blends, edits_blend_spaces;
+    shared: a_state_machine_changes_state, a_blend_tree_blends, edits_blend_spaces,
+        a_root_that_undo_gave_back_can_be_changed;
 }
 
 /// Clips that each hold `Hero` at one x, and a tree with a root of `kind`.
@@ -135,4 +136,19 @@ fn edits_blend_spaces(t: &Stage) {
         json!({"node_path": "Tree"}),
         json!({"count": 1, "points": [{"x": 0.5, "y": -2}]}),
     );
+}
+
+/// With no save in between, which would bring the tree up to date.
+fn a_root_that_undo_gave_back_can_be_changed(t: &Stage) {
+    rig(t, "blend_space_1d");
+    let point = json!({"node_path": "Tree", "action": "add_point", "animation": "idle"});
+    t.ok("edit_blend_space", point.clone());
+    let tree = || json!({"node_path": "Tree"});
+    for (tool, args) in
+        [("create_state_machine", tree()), ("add_blend_tree", tree()), ("edit_blend_space", point)]
+    {
+        t.ok(tool, args);
+        t.gives("undo", json!({}), json!({"engine_errors": null}));
+    }
+    assert_has(&info(t), json!({"blend_point_count": 1}));
 }

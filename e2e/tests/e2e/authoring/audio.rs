@@ -3,7 +3,7 @@
 use super::*;
 
 tests! {
-    shared: plays_a_file_in_the_editor;
+    shared: plays_a_file_in_the_editor, synthesizes_sounds;
     own: a_routed_bus_and_its_effect_are_in_the_mix;
 }
 
@@ -33,6 +33,49 @@ fn plays_a_file_in_the_editor(t: &Stage) {
     t.gives("stop_audio", voice, json!({"was_playing": false}));
 }
 
+fn synthesizes_sounds(t: &Stage) {
+    let samples = |path: &str| {
+        let bytes = std::fs::read(t.editor.sandbox().path(&t.expand(path))).unwrap();
+        let count = u32::from_le_bytes(bytes[40..44].try_into().unwrap()) as usize;
+        Vec::from_iter(bytes[44..44 + count].as_chunks().0.iter().map(|it| i16::from_le_bytes(*it)))
+    };
+    let cycles = |part: &[i16]| part.windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0).count();
+    let imported = |path: &str| {
+        t.user(&format!("return [load('{path}').get_length(), load('{path}').loop_mode]"))
+    };
+
+    let jump = json!({"path": "~/jump.wav", "notes": "C4>C5", "note_seconds": 0.2});
+    assert_has(&t.edit("create_sound", jump.clone()), json!({"seconds": 0.2}));
+    t.refused("create_sound", jump, "already_exists");
+    // An octave's slide has 1 / ln 2 times the cycles of its first pitch.
+    assert_near(&cycles(&samples("~/jump.wav")).into(), 261.63 * 0.2 / 2f64.ln(), 2.0);
+    assert_near(&imported("~/jump.wav")[0], 0.2, 0.001);
+    assert_has(&imported("~/jump.wav")[1], json!(0.0));
+
+    for wave in ["sine", "triangle", "saw", "square", "noise"] {
+        let tune = json!({"path": "~/tune.wav", "notes": "a4 - Bb3*2, 100", "note_seconds": 1, "wave": wave, "loop": true, "overwrite": true});
+        t.gives("create_sound", tune, json!({"seconds": 5.0}));
+        let all = samples("~/tune.wav");
+        let counts = Vec::from_iter(all.chunks(22_050).map(cycles));
+        if wave == "noise" {
+            assert!(counts[0] > 600 && counts[1] == 0 && counts[4] < 300, "{counts:?}");
+            continue;
+        }
+        for (count, hertz) in counts.into_iter().zip([440.0, 0.0, 233.0, 233.0, 100.0]) {
+            assert_near(&count.into(), hertz, 2.0);
+        }
+    }
+    assert_near(&imported("~/tune.wav")[0], 5.0, 0.001);
+    assert_has(&imported("~/tune.wav")[1], json!(1.0));
+    t.gives("add_audio_player", json!({"file_path": "~/tune.wav"}), json!({"warnings": null}));
+
+    for notes in ["", "H4", "C", "é4", "C4>", "C4*0", "C4*nan", "inf", "C99"] {
+        t.err("create_sound", json!({"path": "~/bad.wav", "notes": notes}), "invalid_argument");
+    }
+    t.refused("create_sound", json!({"path": "~/bad.wav", "notes": "C4*1e9"}), "too_large");
+    assert!(!t.exists("~/bad.wav"));
+}
+
 const BUSES: &str = "return range(AudioServer.bus_count).map(AudioServer.get_bus_name)";
 
 fn a_routed_bus_and_its_effect_are_in_the_mix(t: &Stage) {
@@ -54,6 +97,12 @@ fn a_routed_bus_and_its_effect_are_in_the_mix(t: &Stage) {
     }
     let quieter = json!({"bus_name": "Steps", "effect_type": "AudioEffectAmplify", "properties": {"volume_db": -20}});
     assert_has(&t.edit("add_audio_effect", quieter), json!({"effect_index": 0, "effect_count": 1}));
+
+    t.ok("undo", json!({}));
+    t.ok(
+        "add_audio_effect",
+        json!({"bus_name": "Steps", "effect_type": "amplify", "properties": {"volume_db": -20}}),
+    );
 
     // Edits by other programs are kept, and every type of effect exists.
     t.write_outside("~/buses.tres", &(t.read("~/buses.tres") + "bus/3/name = &\"Spare\"\n"));

@@ -16,7 +16,14 @@ fn an_agent_walks_the_baked_path(t: &Stage) {
     }
     let baked = t.edit("bake_navigation", json!({"node_path": "Region"}));
     assert_has(&baked, json!({"type": "NavigationRegion3D", "warnings": null}));
-    let path = t.ok("get_navigation_path", way)["path"].take();
+    let beyond = t.ok("get_navigation_path", json!({"from": [-4, 0, 0], "to": [9, 0, 0]}));
+    assert_has(&beyond, json!({"reached": false}));
+    assert_near(&beyond["distance_left"], 3.5, 0.3);
+    let mut found = t.ok("get_navigation_path", way);
+    assert_has(&found, json!({"reached": true, "distance_left": null}));
+    let path = found["path"].take();
+    // The floor is at 0.
+    assert_near(&baked["above_floor"], path[0]["y"].as_f64().unwrap(), 0.01);
     assert!(
         path.as_array().unwrap().iter().any(|at| at["z"].as_f64().unwrap().abs() > 3.0),
         "{path}"
@@ -53,6 +60,8 @@ return [$Walker.position.x, detour]",
     );
     assert_near(&seen[0], 4.0, 0.5);
     assert_near(&seen[1], 3.6, 0.6);
+    t.add("Enemy", "Node3D");
+    t.ok("add_navigation_agent", json!({"parent_path": "Enemy", "max_speed": 3}));
 }
 
 fn bakes_and_finds_ways_in_2d(t: &Stage) {
@@ -77,7 +86,7 @@ fn bakes_and_finds_ways_in_2d(t: &Stage) {
     t.set("Region/Wall/CollisionShape2D", "shape:size", json!([20, 900]));
     t.edit("bake_navigation", json!({"node_path": "Region"}));
     let blocked = t.ok("get_navigation_path", way.clone());
-    assert_has(&blocked, json!({"path": []}));
+    assert_has(&blocked, json!({"path": [], "reached": false, "distance_left": 170.0}));
     assert_holds(&blocked["note"], "no way");
     let link =
         json!({"start_position": [170, 50], "end_position": [230, 50], "navigation_layers": [2]});

@@ -80,6 +80,18 @@ fn paints_a_grid_from_a_scene(t: &Stage) {
     );
     let paint = |cell: Json| json!({"node_path": "GridMap", "cells": [cell]});
     t.edit("set_gridmap_cells", paint(json!({"at": [-2, 0, -2], "item": -1})));
+    let read = t.ok("get_gridmap_cells", json!({"node_path": "GridMap"}));
+    let first = json!({"at": [-1, 0, -2], "to": [2, 0, -2], "item": 1, "rotation": null});
+    let ramp = json!({"at": [0, 3, 2], "to": null, "item": 0, "rotation": [0, 90, 0]});
+    assert_has(
+        &read,
+        json!({"cell_count": 25, "items": [{}, {"name": "Block"}], "cells": [first, {}, {}, {}, {}, ramp]}),
+    );
+    let corner = json!({"node_path": "GridMap", "at": [1, 9, 9], "to": [0, 1, 0]});
+    t.gives("get_gridmap_cells", corner, json!({"cells": [ramp]}));
+    t.ok("set_gridmap_cells", paint(json!({"at": [-2, 0, -2], "to": [2, 3, 2], "item": -1})));
+    t.ok("set_gridmap_cells", json!({"node_path": "GridMap", "cells": read["cells"]}));
+    assert_eq!(t.ok("get_gridmap_cells", json!({"node_path": "GridMap"})), read);
     t.refused("set_gridmap_cells", paint(json!({"at": [0, 0, 0], "item": "Blok"})), "not_found");
     t.refused(
         "set_gridmap_cells",

@@ -18,21 +18,6 @@ const NOT_CALLED: [&str; 7] = [
     "read_more",
 ];
 
-/// The fields that stay when empty: those that callers of version 1 read, then those whose being
-/// empty is the answer.
-const KEPT_EMPTY: &str = "
-    get_project_info.main_scene get_project_metadata.features get_node_groups.groups
-    get_node_parent.parent get_script_info.class_name get_editor_state.selected_nodes
-    list_autoloads.autoloads get_animation_info.animations get_animation_info.current_animation
-    get_state_machine_info.anim_player get_3d_scene_info.nodes.mesh get_particle_info.material
-    get_physics_info.collision_shapes get_navigation_info.navigation_regions_3d
-    get_navigation_info.navigation_regions_2d get_navigation_info.navigation_agents_3d
-    get_navigation_path.path find_dependencies.dependencies find_unused_resources.unused
-    list_export_presets.presets get_template_info.platform_entries validate_shader.issues
-    get_project_autoloads.autoloads
-
-    get_status.unsaved list_tests.files audit_licenses.unrecorded get_animation_info.autoplay";
-
 fn lines(count: usize, pattern: &str) -> String {
     (0..count).map(|n| pattern.replace('§', &n.to_string())).collect()
 }
@@ -65,8 +50,9 @@ fn write_project(sandbox: &Sandbox) -> anyhow::Result<()> {
     sandbox.write("big.tscn", scene.concat())
 }
 
-/// For the tools of a category, a node that they can read.
-const NODES: [(&str, &str); 5] = [
+/// For a tool, or for those of a category, a node that they can read.
+const NODES: [(&str, &str); 6] = [
+    ("get_gridmap_cells", "GridMap"),
     ("animation", "AnimationPlayer"),
     ("animation-tree", "AnimationTree"),
     ("physics", "Area2D"),
@@ -75,7 +61,7 @@ const NODES: [(&str, &str); 5] = [
 ];
 
 fn arguments(spec: &Spec) -> Json {
-    let node = NODES.iter().find(|(category, _)| *category == spec.category);
+    let node = NODES.iter().find(|(what, _)| [spec.name, spec.category].contains(what));
     let node = node.filter(|_| spec.name != "get_bounds").map_or(".", |(_, class)| class);
     let value = |name: &str| match name {
         "node_path" => json!(node),
@@ -98,22 +84,6 @@ fn arguments(spec: &Spec) -> Json {
         "get_class_docs" => json!({"class_name": "res://big.gd"}),
         "assert_node_state" => json!({"node_path": ".", "property": "number_1", "expected": 1}),
         _ => required.collect(),
-    }
-}
-
-/// The paths of the fields that hold nothing.
-fn empty_fields(value: &Json, path: &str, found: &mut Vec<String>) {
-    match value {
-        Json::Object(fields) if !fields.is_empty() => {
-            fields.iter().for_each(|(key, it)| empty_fields(it, &format!("{path}.{key}"), found));
-        }
-        Json::Array(items) if !items.is_empty() => {
-            items.iter().for_each(|item| empty_fields(item, path, found));
-        }
-        Json::Bool(_) | Json::Number(_) => {}
-        Json::String(text) if !text.is_empty() => {}
-        _ if found.iter().any(|known| known == path) => {}
-        _ => found.push(path.to_owned()),
     }
 }
 
@@ -142,11 +112,8 @@ pub fn default_replies_are_short_on_a_large_project(sandbox: &Arc<Sandbox>) -> a
         }
         cut += usize::from(reply.get("cut").is_some());
         paged += usize::from(reply["truncated"] == true);
-        empty_fields(&reply, spec.name, &mut empty);
+        empty.extend(empty_fields(spec.name, &reply));
     }
-    let kept = Vec::from_iter(KEPT_EMPTY.split_whitespace());
-    let is_value = |path: &str| path.contains(".properties.") || path.contains(".settings.");
-    empty.retain(|path| !kept.contains(&path.as_str()) && !is_value(path));
     faults.extend(empty.iter().map(|path| format!("{path} is empty, and should be left out")));
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(cut > 0 && paged > 10, "the project is too small to show anything");

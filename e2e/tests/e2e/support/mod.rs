@@ -1,9 +1,11 @@
 //! What tests are written with.
 
 mod arena;
+mod brevity;
 mod build;
 mod checks;
 mod pool;
+mod proofs;
 mod stage;
 mod yard;
 
@@ -11,6 +13,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
 
 pub use arena::{ARENA, Game, ROUND, arena};
+pub use brevity::empty_fields;
 pub use build::{native_preset, run_build};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};
@@ -18,7 +21,7 @@ pub use pool::{alone, own, quit_shared_editors, shared, windowed};
 pub use stage::Stage;
 pub use yard::{YARD, lockstep, yard_line};
 
-/// The tools that a test has done, undone and redone, comparing the saved bytes.
+/// The tools that a test has done, undone, redone and batched, comparing the saved bytes.
 pub fn round_trips() -> MutexGuard<'static, BTreeSet<String>> {
     static TOOLS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     TOOLS.lock().unwrap()

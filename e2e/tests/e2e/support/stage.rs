@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use godot_mcp_e2e::{Client, Editor};
-use godot_mcp_protocol::catalog;
 use walkdir::WalkDir;
 
 use super::{Json, assert_has, json};
@@ -63,36 +62,6 @@ impl<'a> Stage<'a> {
         let sent: Vec<_> =
             calls.map(|(tool, args)| self.client.send(tool, self.args(args))).collect();
         sent.into_iter().for_each(|call| drop(self.client.receive(call).unwrap()));
-    }
-
-    /// Makes a change, and checks that it is exactly one named step of the editor's history, that
-    /// undo gives back the same saved bytes, and that redo gives the changed ones.
-    #[track_caller]
-    pub fn edit(&self, tool: &str, args: Json) -> Json {
-        let step = format!("MCP: {}", catalog::find(tool).unwrap().title);
-        let before = self.state();
-        let reply = self.ok(tool, args);
-        assert_has(&reply, json!({"success": true, "engine_errors": null}));
-        let after = self.state();
-        assert!(after.files != before.files, "{tool} changed no file");
-        let mut steps = [before.steps.clone(), vec![step.clone()]].concat();
-        steps.sort();
-        assert_eq!(after.steps, steps, "{tool} should add one step");
-        self.gives("undo", json!({}), json!({"undone": [step]}));
-        self.assert_state(&before, &format!("undoing {tool}"));
-        self.gives("redo", json!({}), json!({"redone": [step]}));
-        self.assert_state(&after, &format!("redoing {tool}"));
-        super::round_trips().insert(tool.to_owned());
-        reply
-    }
-
-    /// Checks that a call fails with `code`, and changes no saved byte and no history.
-    #[track_caller]
-    pub fn refused(&self, tool: &str, args: Json, code: &str) -> Json {
-        let before = self.state();
-        let error = self.err(tool, args.clone(), code);
-        self.assert_state(&before, &format!("refusing {tool} {:.300}", args.to_string()));
-        error
     }
 
     /// See [`Editor::user`].
@@ -214,38 +183,4 @@ impl<'a> Stage<'a> {
         });
         files.collect()
     }
-
-    #[track_caller]
-    fn state(&self) -> State {
-        let files = self.saved_files();
-        let mut steps: Vec<String> =
-            serde_json::from_value(self.user("return user.history()")).unwrap();
-        steps.sort();
-        State { files, steps }
-    }
-
-    #[track_caller]
-    fn assert_state(&self, expected: &State, after: &str) {
-        let actual = self.state();
-        for name in expected.files.keys().chain(actual.files.keys()) {
-            let [now, then] = [&actual, expected].map(|state| state.files.get(name));
-            let show = |file: Option<&Vec<u8>>| {
-                file.map_or("no file".into(), |bytes| String::from_utf8_lossy(bytes).into_owned())
-            };
-            assert!(
-                now == then,
-                "After {after}, {name} is\n{}\nand not\n{}",
-                show(now),
-                show(then)
-            );
-        }
-        assert_eq!(actual.steps, expected.steps, "the history after {after}");
-    }
-}
-
-/// All that a change may touch.
-struct State {
-    files: BTreeMap<String, Vec<u8>>,
-    /// Sorted, since they come from two histories.
-    steps: Vec<String>,
 }

@@ -12,7 +12,7 @@ use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::{Error, Result};
 
 use super::{Change, Edit, not_editable, settle};
-use crate::editor::{backups, files, outside, resources, settings};
+use crate::editor::{backups, files, history, outside, resources, settings, tabs};
 use crate::log;
 
 /// They give a file its identity, and the editor deletes them along with it.
@@ -141,8 +141,23 @@ impl Edit {
         Ok(())
     }
 
+    /// For a tool that tells of it in its own way.
+    pub fn drop_remark(&mut self, list: &str) {
+        self.remarks.shift_remove(list);
+    }
+
+    /// Tells which open scenes lose their undo steps to a write of `path`.
+    pub fn remark_ended_histories(&mut self, path: &ResPath, is_from_tab: bool) {
+        if path.has_extension(tabs::EXTENSIONS) && path.exists() {
+            for scene in history::ended_by_writing(path.as_str(), is_from_tab) {
+                self.remark("ends_undo_of", scene);
+            }
+        }
+    }
+
     pub fn write_file(&mut self, path: &ResPath, bytes: impl Into<Vec<u8>>) -> Result<()> {
         self.claim(path)?;
+        self.remark_ended_histories(path, false);
         self.apply(None, Contents::new(path, Some(bytes.into())))
     }
 
@@ -175,6 +190,7 @@ impl Edit {
     }
 
     pub fn save_resource(&mut self, resource: &Gd<Resource>, path: &ResPath) -> Result<()> {
+        self.remark_ended_histories(path, false);
         let is_from_cache = self.snapshots.contains(&resource.instance_id())
             && resource.get_path() == path.as_str();
         // Parts learn which file they are in, as when the editor saves.

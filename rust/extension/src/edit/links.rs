@@ -8,10 +8,9 @@ use godot_mcp_protocol::Result;
 
 use super::anchor::Anchor;
 use super::{Change, Edit};
-use crate::editor::Scene;
+use crate::editor::{Scene, scripts};
 use crate::nodes;
 use crate::signals::{Connection, bind};
-use crate::value::Property;
 
 struct Membership {
     node: Anchor,
@@ -118,17 +117,11 @@ impl Edit {
         }
         let leads_inside =
             |value: &Variant| value.try_to::<Gd<Node>>().is_ok_and(|node| is_inside(&node));
-        for node in nodes::subtree(&scene.root) {
-            let Some(script) = node.get_script().filter(|_| !is_inside(&node)) else { continue };
-            let properties = script.get_script_property_list();
-            for property in properties
-                .iter_shared()
-                .map(|entry| Property::new(&entry))
-                .filter(Property::is_stored)
-            {
-                if let Some(cleared) = without(&node.get(&property.name), &leads_inside) {
-                    self.assign(Some(scene), &node.clone().upcast(), &property.name, &cleared)?;
-                    self.remark("cleared", format!("{}:{}", scene.path_of(&node), property.name));
+        for node in nodes::subtree(&scene.root).into_iter().filter(|node| !is_inside(node)) {
+            for name in scripts::exports(&node) {
+                if let Some(cleared) = without(&node.get(&name), &leads_inside) {
+                    self.assign(Some(scene), &node.clone().upcast(), &name, &cleared)?;
+                    self.remark("cleared", format!("{}:{name}", scene.path_of(&node)));
                 }
             }
         }

@@ -8,7 +8,7 @@ use godot_mcp_protocol::{Json, Result};
 use super::anchor::Anchor;
 use super::resources::own_file;
 use super::{Change, Edit};
-use crate::editor::{Scene, resources};
+use crate::editor::{Scene, quirks, resources};
 use crate::value::{Codec, Property, Slot, Values, detached, is_same, store};
 
 pub(super) enum Target {
@@ -50,6 +50,7 @@ impl Change for Properties {
                 break;
             }
         }
+        quirks::list_tree_parameters(&object);
         self.other = current;
         Ok(())
     }
@@ -222,7 +223,7 @@ impl Edit {
                 continue;
             }
             // Deep, since some parts can have only one holder, as a tile set's sources do.
-            let copy = resource.clone().call("duplicate", &[true.to_variant()]);
+            let copy = resources::deep_copy(&resource).to_variant();
             self.mutate(Some(scene), &slot.holder, &[&slot.property.name], || slot.write(&copy))?;
             self.remark("made_unique", path);
         }

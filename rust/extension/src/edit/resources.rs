@@ -82,7 +82,7 @@ impl Edit {
             Ok(None) => self.make_editable(scene, node)?,
             Err(_) => {
                 self.remark("made_unique", resource.get_class().to_string());
-                resource = resource.call("duplicate", &[true.to_variant()]).to();
+                resource = resources::deep_copy(&resource);
             }
         }
         Ok(resource.cast())

@@ -38,11 +38,7 @@ pub fn with_store<T>(work: impl FnOnce(&mut Backups) -> io::Result<T>) -> io::Re
         Some(store) => work(store),
         None => {
             let id = Instance { project_path: engine::project_path(), ..Instance::default() }.id();
-            work(
-                store.insert(Backups::open(
-                    discovery::directory()?.with_file_name("backups").join(id),
-                )?),
-            )
+            work(store.insert(Backups::open(discovery::own_folder("backups")?.join(id))?))
         }
     })
 }
@@ -98,7 +94,7 @@ pub fn copy_unsaved_scenes() {
         let copy = tabs::is_unsaved(path).then(|| keep_unsaved(&scene).ok()).flatten();
         let older = DRAFTS.with_borrow_mut(|drafts| {
             drafts.cost = began.elapsed();
-            copy.map_or_else(|| None, |id| drafts.copies.insert(path.clone(), id))
+            copy.and_then(|id| drafts.copies.insert(path.clone(), id))
         });
         forget(older);
     }

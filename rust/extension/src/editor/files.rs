@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{EditorFileSystem, ResourceLoader};
+use godot::classes::{EditorFileSystem, ProjectSettings, ResourceLoader};
 use godot::prelude::*;
-use godot_mcp_project::disk::Stamp;
+use godot_mcp_project::disk::{self, Stamp};
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
@@ -32,6 +32,17 @@ pub fn is_scanning() -> bool {
 pub async fn rescan() {
     file_system().scan();
     frames_until(|| !is_scanning()).await;
+}
+
+/// The `user://` folder, with the guards that the project's own paths have.
+pub fn user_folder() -> Project {
+    Project::new(ProjectSettings::singleton().globalize_path("user://").to_string())
+}
+
+/// Writes a file that is none of the project's assets, and so has no undo step.
+pub fn write_aside(path: &ResPath, bytes: &[u8]) -> std::io::Result<()> {
+    disk::make_parents(path.absolute())?;
+    disk::write(path.absolute(), bytes)
 }
 
 /// Refuses to change a file under work that the editor has not saved.
@@ -94,12 +105,10 @@ pub fn is_indexed(path: &ResPath) -> bool {
 }
 
 pub fn reload_cached(path: &ResPath) {
-    let mut loader = ResourceLoader::singleton();
     if resources::is_resource_file(path) {
         resources::reload(path);
-    } else if path.exists() && loader.has_cached(path.as_str()) {
-        let mut reload =
-            || drop(loader.load_ex(path.as_str()).cache_mode(CacheMode::REPLACE).done());
+    } else if path.exists() && ResourceLoader::singleton().has_cached(path.as_str()) {
+        let reload = || drop(resources::load_with(path, CacheMode::REPLACE));
         if path.has_extension(shaders::EXTENSIONS) {
             shaders::reload_with_tab(path, reload)
         } else {

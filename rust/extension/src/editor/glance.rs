@@ -1,9 +1,9 @@
 //! What the user has before them, for the project's overview.
 
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Json, Object, json};
+use godot_mcp_protocol::{Json, Object, args, json};
 
-use super::{interface, tabs};
+use super::tabs;
 use crate::engine;
 use crate::log::log;
 
@@ -11,8 +11,7 @@ pub fn state() -> Object {
     const SELECTED: usize = 8;
     const ERRORS: usize = 5;
     let active = tabs::active();
-    let selection = interface().get_selection().map(|it| it.get_selected_nodes());
-    let selection = selection.unwrap_or_default();
+    let selection = tabs::selected();
     let selected =
         active.iter().flat_map(|scene| selection.iter_shared().map(|node| scene.path_of(&node)));
     let mut errors = log().since(0);
@@ -22,5 +21,5 @@ pub fn state() -> Object {
         .with("open_scene", active.as_ref().map(|scene| &*scene.path))
         .with("selection", selected.take(SELECTED).collect::<Json>())
         .with("errors", newest.collect::<Json>());
-    state.as_object().cloned().unwrap_or_default()
+    args::into_fields(state)
 }

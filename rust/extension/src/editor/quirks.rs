@@ -182,6 +182,14 @@ impl Drop for ChangedFolder<'_> {
     }
 }
 
+/// An `AnimationTree` learns of a new root only when asked for a parameter, and until then logs an
+/// error for each node that leaves that root.
+pub fn list_tree_parameters(object: &Gd<Object>) {
+    if object.is_class("AnimationTree") {
+        object.get("parameters/");
+    }
+}
+
 /// A copy that keeps instances as instances, by a flag that scripts cannot see and that 4.6 moved.
 pub fn duplicate_as_editor(node: &Gd<Node>) -> Option<Gd<Node>> {
     const SIGNALS_GROUPS_SCRIPTS_INSTANCES: i64 = 15;

@@ -10,6 +10,7 @@ use godot::classes::resource_loader::CacheMode;
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_project::disk::{Fingerprint, Stamp};
+use godot_mcp_protocol::log::Entry;
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::interface;
@@ -80,14 +81,28 @@ pub fn edited() -> Vec<ResPath> {
     files
 }
 
+/// What the file holds, as opposed to the loaded copy, and what the engine had to say about it.
+pub fn load_afresh(path: &ResPath) -> (Option<Gd<Resource>>, Vec<Entry>) {
+    log::capture(|| load_with(path, CacheMode::IGNORE))
+}
+
+pub(super) fn load_with(path: &ResPath, mode: CacheMode) -> Option<Gd<Resource>> {
+    ResourceLoader::singleton().load_ex(path.as_str()).cache_mode(mode).done()
+}
+
+/// With the parts that are built into it.
+pub fn deep_copy<T: Inherits<Resource>>(resource: &Gd<T>) -> Gd<T> {
+    resource.clone().upcast::<Resource>().call("duplicate", vslice![true]).to()
+}
+
 /// Makes the loaded resource, if there is one, match its file. Says whether it does.
 pub fn reload(path: &ResPath) -> bool {
-    let load = |mode| ResourceLoader::singleton().load_ex(path.as_str()).cache_mode(mode).done();
     let cached = ResourceLoader::singleton().get_cached_ref(path.as_str());
     if let Some(mut cached) = cached.filter(|_| path.exists()) {
-        let Some(fresh) = log::capture(|| load(CacheMode::IGNORE)).0 else { return false };
+        let Some(fresh) = load_afresh(path).0 else { return false };
         if fresh.get_class() == cached.get_class() {
-            Snapshot::of(&fresh).complete_reload(&cached, || drop(load(CacheMode::REPLACE)));
+            Snapshot::of(&fresh)
+                .complete_reload(&cached, || drop(load_with(path, CacheMode::REPLACE)));
             mark_saved(&cached);
         } else {
             // Out of the cache, while those that hold it still save it as a reference to the file.

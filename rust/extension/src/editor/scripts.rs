@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
 
-use godot::classes::resource_loader::CacheMode;
-use godot::classes::{CodeEdit, GDScript, ResourceLoader, Script};
+use godot::classes::{CodeEdit, GDScript, Script};
 use godot::prelude::*;
 use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::{ResPath, gdscript};
@@ -13,8 +12,9 @@ use godot_mcp_protocol::log::{Entry, Kind};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, godot3, json};
 
-use super::{files, quirks};
+use super::{files, quirks, resources};
 use crate::engine::project;
+use crate::value::Property;
 use crate::{classes, log};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -117,6 +117,16 @@ pub fn refresh_scripts_of(node: &Gd<Node>) {
     paths.filter(|path| path.has_extension(&["gd"])).for_each(|path| refresh_if_stale(&path));
 }
 
+/// The names of the variables of a node's script that its scene saves.
+pub fn exports(node: &Gd<Node>) -> Vec<String> {
+    let all = node.get_script().map(|script| script.get_script_property_list()).unwrap_or_default();
+    all.iter_shared()
+        .map(|entry| Property::new(&entry))
+        .filter(Property::is_stored)
+        .map(|it| it.name)
+        .collect()
+}
+
 /// As [`refresh`], for scripts that changed together. One that is compiled before another that
 /// it needs may fail, so those go again for as long as that helps.
 pub fn refresh_together(paths: &[ResPath]) {
@@ -145,10 +155,8 @@ pub fn refresh(path: &ResPath) {
         return;
     }
     let stamp = Stamp::of(path.absolute());
-    // For GDScript this mode reads the file into the one cached script, which all its users share.
-    let load =
-        || ResourceLoader::singleton().load_ex(path.as_str()).cache_mode(CacheMode::IGNORE).done();
-    let (_, entries) = log::capture(load);
+    // For GDScript this reads the file into the one cached script, which all its users share.
+    let (_, entries) = resources::load_afresh(path);
     let diagnostics = Diagnostic::list(&entries, path.as_str());
     COMPILED
         .with_borrow_mut(|compiled| compiled.insert(path.clone(), Compiled { stamp, diagnostics }));

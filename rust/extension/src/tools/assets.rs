@@ -9,9 +9,9 @@ use godot_mcp_project::credits::{ASSET_EXTENSIONS, Credits};
 use godot_mcp_project::text::TextFile;
 use godot_mcp_protocol::catalog::assets::{FindAsset, ImportAsset};
 use godot_mcp_protocol::reply::{Budget, Reply};
-use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 
+use super::authoring::arguments::like;
 use super::project::in_style_of;
 use super::{EditorTool, off_main_thread};
 use crate::assets::libraries::{self, LICENSE, Offer};
@@ -20,7 +20,7 @@ use crate::assets::{Bundle, check_kind, file_name, is_zip, local};
 use crate::dispatch::Hold;
 use crate::editor::{Cx, files};
 use crate::engine::project;
-use crate::value::{Codec, load_resource, type_name};
+use crate::value::{load_resource, resolve_uid};
 
 impl EditorTool for FindAsset {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
@@ -154,11 +154,7 @@ fn set_options(cx: &mut Cx, assets: &[ResPath], options: &Fields) -> Result<()> 
         {
             known.insert(entry.key.clone());
             let Some(json) = options.get(&entry.key) else { continue };
-            let current = str_to_var(entry.value);
-            let declared = Type::named(&type_name(current.get_type())).unwrap_or(Type::Variant);
-            let value = Codec::default()
-                .decode(json, &declared, &current)
-                .map_err(|error| error.within(&entry.key))?;
+            let value = like(&entry.key, json, &str_to_var(entry.value))?;
             text =
                 Config::parse(&text)?.with("params", &entry.key, &var_to_str(&value).to_string());
         }
@@ -193,7 +189,8 @@ fn record(
 }
 
 impl EditorTool for ImportAsset {
-    async fn run(self, cx: &mut Cx) -> Result<Json> {
+    async fn run(mut self, cx: &mut Cx) -> Result<Json> {
+        self.source = resolve_uid(&self.source)?;
         let is_new = self.source.contains(':') && !self.source.starts_with("res://")
             || Path::new(&self.source).is_absolute();
         let (mut assets, skipped, credit) = match (is_new, &self.destination) {

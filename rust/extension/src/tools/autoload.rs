@@ -1,10 +1,11 @@
 //! The scripts and scenes that a game starts with.
 
+use godot::classes::Script;
 use godot::classes::packed_scene::GenEditState;
-use godot::classes::{ProjectSettings, Script};
 use godot::prelude::*;
 use godot_mcp_project::{ResPath, gdscript};
 use godot_mcp_protocol::catalog::resource::{AutoloadAction, GetProjectAutoloads, SetAutoload};
+use godot_mcp_protocol::catalog::runtime::ListAutoloads;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
@@ -12,24 +13,30 @@ use super::EditorTool;
 use super::resource::load_as;
 use crate::classes;
 use crate::editor::scripts::{self, Diagnostic};
-use crate::editor::{Cx, tabs};
-use crate::engine::{names, project, setting_text};
+use crate::editor::{Cx, settings, tabs};
+use crate::engine::{project, setting_text};
 use crate::value::resolve_uid;
 
-fn all_names() -> Vec<String> {
-    let settings = names(&ProjectSettings::singleton().get_property_list());
-    settings.iter().filter_map(|name| name.strip_prefix("autoload/")).map(String::from).collect()
+/// Version 1's two tools differ only in what they call the count.
+fn list(count_key: &str) -> Result<Json> {
+    let describe = |name: String| {
+        let value = setting_text(&format!("autoload/{name}"));
+        let path = value.trim_start_matches('*');
+        json!({"name": name, "path": resolve_uid(path).unwrap_or(path.into()), "is_singleton": path != value})
+    };
+    let autoloads: Vec<Json> = settings::keys_in("autoload")?.into_iter().map(describe).collect();
+    Ok(json!({count_key: autoloads.len(), "autoloads": autoloads}))
 }
 
 impl EditorTool for GetProjectAutoloads {
     async fn run(self, _: &mut Cx) -> Result<Json> {
-        let describe = |name: String| {
-            let value = setting_text(&format!("autoload/{name}"));
-            let path = value.trim_start_matches('*');
-            json!({"name": name, "path": resolve_uid(path).unwrap_or(path.into()), "is_singleton": path != value})
-        };
-        let autoloads: Vec<Json> = all_names().into_iter().map(describe).collect();
-        Ok(json!({"count": autoloads.len(), "autoloads": autoloads}))
+        list("count")
+    }
+}
+
+impl EditorTool for ListAutoloads {
+    async fn run(self, _: &mut Cx) -> Result<Json> {
+        list("total")
     }
 }
 
@@ -61,7 +68,7 @@ fn check_makes_node(path: &ResPath) -> Result<()> {
 
 impl EditorTool for SetAutoload {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let (name, existing) = (self.name.trim(), all_names());
+        let (name, existing) = (self.name.trim(), settings::keys_in("autoload")?);
         match (self.action, existing.iter().any(|other| other == name)) {
             (AutoloadAction::Add, false) => check_name(name)?,
             (AutoloadAction::Add, true) => {

@@ -10,11 +10,10 @@ use godot_mcp_protocol::catalog::structure::SaveBranchAsScene;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
-use crate::editor::{Cx, Scene, quirks, tabs};
+use crate::editor::{Cx, Scene, quirks, scripts, tabs};
 use crate::engine::project;
 use crate::nodes;
 use crate::signals::Connection;
-use crate::value::Property;
 
 /// A link between the branch and the rest of the scene, which belongs to the outer scene.
 struct Crossing {
@@ -46,19 +45,10 @@ fn lift_crossings(cx: &mut Cx, scene: &Scene, branch: &Gd<Node>) -> Result<Vec<C
                 note(&source, Kind::Signal(connection));
             }
         }
-        let exports =
-            node.get_script().map(|script| script.get_script_property_list()).unwrap_or_default();
-        for export in
-            exports.iter_shared().map(|entry| Property::new(&entry)).filter(Property::is_stored)
-        {
-            if let Some(held) = node.get(&export.name).try_to().ok().filter(crosses) {
-                cx.edit.assign(
-                    Some(scene),
-                    &node.clone().upcast(),
-                    &export.name,
-                    &Variant::nil(),
-                )?;
-                note(&held, Kind::Export(export.name));
+        for name in scripts::exports(&node) {
+            if let Some(held) = node.get(&name).try_to().ok().filter(crosses) {
+                cx.edit.assign(Some(scene), &node.clone().upcast(), &name, &Variant::nil())?;
+                note(&held, Kind::Export(name));
             }
         }
     }

@@ -60,7 +60,7 @@ impl EditorTool for DebugGame {
             None if games::running().contains(&pid) => json!({"state": "running"}),
             None => json!({"state": "no_game"}),
         };
-        Ok(reply.with("breakpoints", breakpoints()))
+        Ok(reply.with("breakpoints", command.is_none().then(breakpoints)))
     }
 }
 

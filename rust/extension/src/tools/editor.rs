@@ -74,10 +74,7 @@ impl EditorTool for GetEditorVersion {
 impl EditorTool for GetEditorState {
     async fn run(self, _: &mut Cx) -> Result<Json> {
         let active = tabs::active();
-        let selection = interface()
-            .get_selection()
-            .map(|selection| selection.get_selected_nodes())
-            .unwrap_or_default();
+        let selection = tabs::selected();
         let selected = active
             .iter()
             .flat_map(|scene| selection.iter_shared().map(|node| scene.summary(&node)));

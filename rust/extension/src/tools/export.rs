@@ -16,7 +16,8 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 use tempfile::TempDir;
 use tokio::sync::Mutex;
 
-use super::presets::{Preset, check_artifact_name, check_name, how_to_get_templates};
+use super::presets::templates::how_to_get_templates;
+use super::presets::{Preset, check_artifact_name, check_name};
 use super::project::MAIN_SCENE;
 use super::scene::save_all;
 use super::{EditorTool, off_main_thread};
@@ -65,7 +66,7 @@ impl EditorTool for ExportProject {
         let hear = |lines: Vec<String>| {
             let (steps, said): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| is_step(line));
             steps.into_iter().last().into_iter().for_each(|step| cx.progress(step));
-            for line in said.into_iter().filter(|line| !line.is_empty()) {
+            for line in said.into_iter().filter(|line| !line.is_empty() && !is_banner(line)) {
                 let is_new_error = line.contains("ERROR:") && !errors.contains(&line);
                 errors.extend((is_new_error && errors.len() < 10).then(|| line.clone()));
                 tail.push(line);
@@ -92,6 +93,11 @@ impl EditorTool for ExportProject {
         let reply = json!({"preset": name, "output_path": output.to_string_lossy(), "debug": self.debug, "files": files, "output": said});
         Ok(reply.with("errors", errors).with("saved", saved))
     }
+}
+
+/// What the engine and this library print whenever they start, which says nothing of the build.
+fn is_banner(line: &str) -> bool {
+    ["Godot Engine v", "Initialize godot-rust"].iter().any(|start| line.starts_with(start))
 }
 
 /// Such as `[  42% ] savepack | Storing File`.

@@ -1,4 +1,4 @@
-//! The project's input actions, and its autoloads: what a run starts with.
+//! The project's input actions.
 
 use godot::classes::{
     InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey,
@@ -7,16 +7,15 @@ use godot::classes::{
 use godot::global::{JoyAxis, JoyButton};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::input::{Binding, ConfigureInputMapping, MappingOperation};
-use godot_mcp_protocol::catalog::runtime::ListAutoloads;
+use godot_mcp_protocol::catalog::schema_of;
 use godot_mcp_protocol::input::Event;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
+use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, args, json};
 
 use super::{EditorTool, either};
 use crate::editor::{Cx, settings};
-use crate::engine::{self, field};
+use crate::engine::field;
 use crate::game::events;
-use crate::value::resolve_uid;
 
 #[derive(Default)]
 struct Action {
@@ -88,6 +87,9 @@ impl EditorTool for ConfigureInputMapping {
         };
         let mut reply = json!({"action": name});
         let has_event = self.key.is_some() || self.event.is_some();
+        if !self.events.is_empty() && !matches!(self.operation, Add | AddKeyBinding | AddEvent) {
+            return Err(Error::argument("events is only for adding.").hint("Pass one event."));
+        }
         let by_key = self.key.clone().map(|key| Binding { key: Some(key), ..Binding::default() });
         let event = || bound_event(&either(["key", "event"], by_key, self.event)?);
         match self.operation {
@@ -111,12 +113,19 @@ impl EditorTool for ConfigureInputMapping {
                 })?;
                 action.events.remove(position);
             }
-            Add if !has_event => {}
+            Add if !has_event && self.events.is_empty() => {}
             Add | AddKeyBinding | AddEvent => {
-                let event = event()?;
-                if action.position_of(&event).is_none() {
-                    action.events.push(event);
-                } else if self.deadzone.is_none() {
+                let single = (has_event || self.events.is_empty()).then(event);
+                let before = action.events.len();
+                for event in
+                    single.into_iter().chain(self.events.into_iter().enumerate().map(listed_event))
+                {
+                    let event = event?;
+                    if action.position_of(&event).is_none() {
+                        action.events.push(event);
+                    }
+                }
+                if action.events.len() == before && self.deadzone.is_none() {
                     return Ok(reply
                         .with("events", action.texts())
                         .with("note", "It was bound already."));
@@ -143,6 +152,13 @@ fn checked_name(name: Option<&str>) -> Result<&str> {
                 .hint("Pass one that has none of / : = \\ \" .")
         },
     )
+}
+
+fn listed_event((index, fields): (usize, Fields)) -> Result<Gd<InputEvent>> {
+    let binding = args::repair(&schema_of::<Binding>(), fields).and_then(args::parse);
+    binding
+        .and_then(|it| bound_event(&it))
+        .map_err(|error| error.within(format!("events[{index}]")))
 }
 
 fn bound_event(binding: &Binding) -> Result<Gd<InputEvent>> {
@@ -185,18 +201,4 @@ fn bound_event(binding: &Binding) -> Result<Gd<InputEvent>> {
     };
     event.set_device(device.map_or(ALL_DEVICES, i32::from));
     Ok(event)
-}
-
-impl EditorTool for ListAutoloads {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
-        let describe = |name: String| {
-            let value = engine::setting_text(&format!("autoload/{name}"));
-            let path = value.trim_start_matches('*');
-            let path = resolve_uid(path).unwrap_or_else(|_| path.to_owned());
-            json!({"name": name, "path": path, "is_singleton": value.starts_with('*')})
-        };
-        let autoloads: Vec<Json> =
-            settings::keys_in("autoload")?.into_iter().map(describe).collect();
-        Ok(json!({"autoloads": autoloads, "total": autoloads.len()}))
-    }
 }

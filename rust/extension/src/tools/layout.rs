@@ -8,6 +8,7 @@ use godot_mcp_protocol::value::spelling::same_name;
 use godot_mcp_protocol::{Error, Json, Result, json};
 
 use super::EditorTool;
+use super::authoring::arguments::encoded;
 use crate::dispatch::next_frame;
 use crate::editor::Cx;
 
@@ -83,9 +84,9 @@ impl EditorTool for SetControlLayout {
         }
         // Minimum sizes travel up and containers sort, both deferred.
         next_frame().await;
-        let shown = |rect: Rect2| scene.codec().whole(&rect.to_variant());
+
         Ok(
-            json!({"node_path": scene.path_of(&node), "rect": shown(control.get_rect()), "global_rect": shown(control.get_global_rect())}),
+            json!({"node_path": scene.path_of(&node), "rect": encoded(control.get_rect()), "global_rect": encoded(control.get_global_rect())}),
         )
     }
 }

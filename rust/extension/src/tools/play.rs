@@ -48,7 +48,7 @@ impl EditorTool for PlayScene {
         }
         let mut saved = scripts::unsaved();
         saved.extend(save_all(cx).await?);
-        cx.edit.take_remarks();
+        cx.edit.drop_remark("also_saved");
 
         let lockstep = self.mode == Mode::Lockstep;
         let has_agent = launch::boot_script().is_some();

@@ -42,10 +42,14 @@ pub(super) fn load_as<T: Inherits<Resource>>(path: &str) -> Result<Gd<T>> {
     })
 }
 
+pub(super) fn hex(color: Color) -> String {
+    format!("#{}", color.to_html())
+}
+
 /// Colours gain their hex form, and references their class.
 fn annotated(value: &Variant, json: Json) -> Json {
     if let Ok(color) = value.try_to::<Color>() {
-        return json.with("html", format!("#{}", color.to_html()));
+        return json.with("html", hex(color));
     }
     match value.try_to::<Gd<Resource>>() {
         Ok(held) if json.is_string() => {

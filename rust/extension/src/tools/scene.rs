@@ -86,6 +86,7 @@ pub(super) async fn save(cx: &mut Cx, scene: Scene, over_outside_edits: bool) ->
     let scene = if over_outside_edits { scene } else { tabs::in_step_with_file(scene).await? };
     outside::check_before_saving(over_outside_edits)?;
     let file = tabs::file_of(&scene)?;
+    cx.edit.remark_ended_histories(&file, true);
     if cx.in_batch {
         tabs::check_savable(&scene, &file)?;
         cx.edit.save_afterwards(&scene);
@@ -145,6 +146,7 @@ impl EditorTool for SaveScene {
                 .hint("Close it first."));
         }
         outside::check_before_saving(false)?;
+        cx.edit.remark_ended_histories(&copy, true);
         tabs::save(&scene.path, &copy).await?;
         if cx.chosen_scene().is_some_and(|chosen| chosen == *scene.path) {
             cx.choose_scene(Some(copy.to_string()));

@@ -19,8 +19,9 @@ use crate::value::resolve_uid;
 /// Adds `valid`, and the error both as a sentence and in parts.
 pub(super) fn with_verdict(mut reply: Json, Verdict { error, .. }: &Verdict) -> Json {
     reply["valid"] = error.is_none().into();
-    reply["issues"] = error.iter().map(ToString::to_string).collect();
-    reply.with("diagnostics", error.iter().map(|error| error.to_json()).collect::<Json>())
+    reply
+        .with("issues", error.iter().map(ToString::to_string).collect::<Json>())
+        .with("diagnostics", error.iter().map(|error| error.to_json()).collect::<Json>())
 }
 
 pub(super) fn uniforms(verdict: &Verdict) -> Json {
@@ -116,11 +117,12 @@ impl EditorTool for ValidateShader {
         );
         let declared = shaders::declared_type(&code).unwrap_or_default();
         let reply = json!({
-            "declared_type": declared,
-            "detected_type": shaders::TYPES.into_iter().find(|known| *known == declared),
-            "uniforms": uniforms(&verdict),
-            "uniform_count": verdict.uniforms.len(),
-            "code_length": code.chars().count(),
+                    "declared_type": declared,
+                    "detected_type": shaders::TYPES.into_iter().find(|known| *known == declared),
+                    "uniforms": uniforms(&verdict),
+                    "uniform_count": verdict.uniforms.len(),
+                    "code_length": code.chars().count(),
+                    "issues": [],
         });
         Ok(with_verdict(reply, &verdict))
     }

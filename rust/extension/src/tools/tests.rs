@@ -34,7 +34,7 @@ pub(super) fn ticks_per_second() -> u64 {
 /// A runner on this engine, and the scenes that had to be saved for it to see them.
 pub(super) async fn runner(cx: &mut Cx) -> Result<(Runner, Vec<String>)> {
     let saved = save_all(cx).await?;
-    cx.edit.take_remarks();
+    cx.edit.drop_remark("also_saved");
     let godot = Os::singleton().get_executable_path().to_string().into();
     let project = engine::project().clone();
     Ok((Runner::new(project, godot, launch::boot_script(), ticks_per_second()), saved))

@@ -12,7 +12,7 @@ use godot_mcp_protocol::value::{Shape, Type};
 use godot_mcp_protocol::{Error, Json, Object as Fields, Result, json};
 
 use super::EditorTool;
-use super::resource::{load_as, new_file, save_new};
+use super::resource::{hex, load_as, new_file, save_new};
 use crate::classes;
 use crate::editor::Cx;
 use crate::value::Codec;
@@ -81,10 +81,6 @@ fn unused(theme: &Gd<Theme>, kind: DataType, name: &str, control: &str) -> Optio
             .suggest(name, &known)
     };
     (!known.is_empty() && !known.iter().any(|known| known == name)).then(warning)
-}
-
-fn hex(color: Color) -> String {
-    format!("#{}", color.to_html())
 }
 
 impl EditorTool for SetThemeColor {

@@ -8,6 +8,7 @@ use godot_mcp_protocol::value::spelling::same_name;
 use godot_mcp_protocol::value::{Packed, Type};
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};
 
+use super::authoring::arguments::like;
 use super::tile_layer::terrains;
 use crate::value::Codec;
 
@@ -56,6 +57,16 @@ fn set_collision(set: &mut Gd<TileSet>, data: &mut Gd<TileData>, json: &Json) ->
     Ok(())
 }
 
+fn set_one_way(set: &Gd<TileSet>, data: &mut Gd<TileData>, is_on: bool) -> Result<()> {
+    let count =
+        if set.get_physics_layers_count() > 0 { data.get_collision_polygons_count(0) } else { 0 };
+    if is_on && count == 0 {
+        return Err(Error::argument("one_way needs a collision.").hint("Pass collision=true too."));
+    }
+    (0..count).for_each(|polygon| data.set_collision_polygon_one_way(0, polygon, is_on));
+    Ok(())
+}
+
 fn set_navigation(set: &mut Gd<TileSet>, data: &mut Gd<TileData>, json: &Json) -> Result<()> {
     let polygon = outline(set, json)?.map(|(points, triangles)| {
         let mut polygon = NavigationPolygon::new_gd();
@@ -79,11 +90,7 @@ fn set_custom(
     name: &str,
     json: &Json,
 ) -> Result<()> {
-    let decode = |current: &Variant| {
-        let declared =
-            Type::named(&crate::value::type_name(current.get_type())).unwrap_or(Type::Variant);
-        Codec::default().decode(json, &declared, current).map_err(|error| error.within(name))
-    };
+    let decode = |current: &Variant| like(name, json, current);
     if !set.has_custom_data_layer_by_name(name) {
         let (index, kind) =
             (set.get_custom_data_layers_count(), decode(&Variant::nil())?.get_type());
@@ -147,6 +154,7 @@ pub fn edit_tile(
     later: &Fields,
 ) -> Result<()> {
     wanted.collision.iter().try_for_each(|json| set_collision(set, &mut data, json))?;
+    wanted.one_way.iter().try_for_each(|is_on| set_one_way(set, &mut data, *is_on))?;
     wanted.navigation.iter().try_for_each(|json| set_navigation(set, &mut data, json))?;
     wanted
         .custom_data

@@ -58,30 +58,30 @@ fn with_summary(mut reply: Json, set: Option<&Gd<TileSet>>) -> Json {
         .with("tile_size", xy(set.get_tile_size()))
 }
 
+/// The source `id` of `set`, whose list of tiles takes one of `shares` parts of a reply.
+pub(super) fn describe_source(set: &Gd<TileSet>, id: i32, shares: usize) -> Option<Json> {
+    let source = set.get_source(id)?;
+    // As one text, which takes a third of the tokens of a list.
+    let tiles = Budget::share(shares)
+        .take(tiles_of(&source).map(|tile| format!("{},{}", tile.x, tile.y).into()));
+    let cut = (tiles.len() < source.get_tiles_count() as usize).then_some("...");
+    let tiles: Vec<&str> = tiles.iter().filter_map(Json::as_str).chain(cut).collect();
+    let entry = json!({
+                "source_id": id,
+                "class": source.get_class().to_string(),
+                "tile_count": source.get_tiles_count(),
+    })
+    .with("tiles", tiles.join(" "));
+    let Ok(atlas) = source.try_cast::<TileSetAtlasSource>() else { return Some(entry) };
+    let texture = atlas.get_texture().map(|texture| texture.get_path().to_string());
+    Some(entry.with("texture", texture).with("grid_size", xy(atlas.get_atlas_grid_size())))
+}
+
+/// Adds all but its sources.
 pub(super) fn with_tile_set(reply: Json, set: &Gd<TileSet>) -> Json {
-    let ids = source_ids(set);
-    let describe = |id: &i32| {
-        let source = set.get_source(*id)?;
-        // As one text, which takes a third of the tokens of a list.
-        let tiles = Budget::share(4 * ids.len())
-            .take(tiles_of(&source).map(|tile| format!("{},{}", tile.x, tile.y).into()));
-        let cut = (tiles.len() < source.get_tiles_count() as usize).then_some("...");
-        let tiles: Vec<&str> = tiles.iter().filter_map(Json::as_str).chain(cut).collect();
-        let entry = json!({
-            "source_id": id,
-            "class": source.get_class().to_string(),
-            "name": source.get_name().to_string(),
-            "tile_count": source.get_tiles_count(),
-            "tiles": tiles.join(" "),
-        });
-        let Ok(atlas) = source.try_cast::<TileSetAtlasSource>() else { return Some(entry) };
-        let texture = atlas.get_texture().map(|texture| texture.get_path().to_string());
-        Some(entry.with("texture", texture).with("grid_size", xy(atlas.get_atlas_grid_size())))
-    };
-    let mut reply = with_summary(reply, Some(set))
+    let reply = with_summary(reply, Some(set))
         .with("tile_shape", set.get_tile_shape().ord())
-        .with("source_count", ids.len());
-    reply["sources"] = ids.iter().filter_map(describe).collect();
+        .with("source_count", set.get_source_count());
     let nonzero = |count: i32| (count > 0).then_some(count);
     reply
         .with("terrains", terrains(set).into_iter().map(|(name, _)| name).collect::<Json>())
@@ -97,7 +97,16 @@ impl EditorTool for GetTilesetInfo {
         layers_of(&node)?;
         let reply = json!({"node_path": scene.path_of(&node)});
         Ok(match node.get("tile_set").try_to() {
-            Ok(set) => with_tile_set(reply, &set),
+            Ok(set) => {
+                let (mut reply, ids) = (with_tile_set(reply, &set), source_ids(&set));
+                let named = |id: &i32| {
+                    let mut entry = describe_source(&set, *id, 4 * ids.len())?;
+                    entry["name"] = set.get_source(*id)?.get_name().to_string().into();
+                    Some(entry)
+                };
+                reply["sources"] = ids.iter().filter_map(named).collect();
+                reply
+            }
             Err(_) => with_summary(reply, None),
         })
     }

@@ -2,11 +2,10 @@
 
 use godot::classes::{TileMapLayer, TileSet, TileSetSource};
 use godot::prelude::*;
-use godot_mcp_protocol::value::{Shape, Type};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
+use super::authoring::arguments::argument;
 use crate::editor::Scene;
-use crate::value::Codec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Tile {
@@ -45,9 +44,7 @@ pub fn layers_of(node: &Gd<Node>) -> Result<Vec<Gd<TileMapLayer>>> {
 
 /// Within the 16 bits that a scene file keeps of a coordinate.
 pub fn coords(name: &str, json: &Json) -> Result<Vector2i> {
-    let decoded =
-        Codec::default().decode(json, &Type::Math(Shape::Vector2i), &Vector2i::ZERO.to_variant());
-    check_range(decoded.map_err(|error| error.within(name))?.to())
+    check_range(argument(name, json, Vector2i::ZERO)?)
 }
 
 pub fn check_range(cell: Vector2i) -> Result<Vector2i> {

@@ -10,8 +10,8 @@ use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 use super::EditorTool;
 use super::resource::{load_as, new_file, save_new};
 use super::tile_data::edit_tile;
-use super::tile_info::with_tile_set;
-use super::tile_layer::{check_tile, coords, layers_of, source, tiles_of};
+use super::tile_info::{describe_source, with_tile_set};
+use super::tile_layer::{check_tile, coords, layers_of, source, source_ids, tiles_of};
 use crate::editor::Cx;
 use crate::engine::project;
 use crate::value::Codec;
@@ -75,13 +75,15 @@ fn apply(call: &EditTileset, set: &mut Gd<TileSet>) -> Result<Option<i32>> {
     if let Some(json) = &call.tile_size {
         set.set_tile_size(size("tile_size", json, 1)?);
     }
+    // The engine's own count goes on past a source that was undone or rolled back.
+    let next_id = source_ids(set).into_iter().max().map_or(0, |id| id.saturating_add(1));
     if call.remove_source.is_some() {
         let (id, _) = source(set, call.remove_source)?;
         set.remove_source(id);
     }
     let mut added = None;
     if let Some(wanted) = &call.atlas {
-        let id = call.source_id.unwrap_or(set.get_next_source_id());
+        let id = call.source_id.unwrap_or(next_id);
         if id < 0 || set.has_source(id) {
             return Err(Error::new(Code::AlreadyExists, format!("The source id {id} is taken."))
                 .hint("Leave source_id out."));
@@ -140,6 +142,7 @@ impl EditorTool for EditTileset {
                 .hint("Pass node_path or tileset_path.")
         })?;
         let added = cx.edit.change_resource(scene.as_ref(), &set, |set| apply(&self, set))?;
-        Ok(with_tile_set(json!({}).with("source_id", added), &set))
+        let new = Vec::from_iter(added.and_then(|id| describe_source(&set, id, 4)));
+        Ok(with_tile_set(json!({}).with("source_id", added).with("sources", new), &set))
     }
 }

@@ -9,11 +9,10 @@ use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
-use super::authoring::argument;
+use super::authoring::arguments::{argument, argument_or, encoded};
 use crate::bounds;
 use crate::dispatch::next_frame;
 use crate::editor::{Cx, interface, quirks};
-use crate::value::Codec;
 
 /// How much larger than a framed node the view is.
 const MARGIN: f32 = 1.2;
@@ -24,10 +23,6 @@ fn dimension_of(node: &Gd<Node>) -> Dimension {
 
 fn flat(point: Vector3) -> Vector2 {
     Vector2::new(point.x, point.y)
-}
-
-fn encoded(value: impl ToGodot) -> Json {
-    Codec::default().whole(&value.to_variant())
 }
 
 /// A node that takes up no space is a point.
@@ -94,8 +89,10 @@ async fn move_canvas(center: Vector2, zoom: f32) -> Result<()> {
             .hint("Use take_screenshot with a Camera2D.")
     };
     let (mut editor, mut zoom_control) = quirks::canvas_editor().ok_or_else(unsupported)?;
-    zoom_control.emit_signal("zoom_changed", vslice![zoom]);
-    settle().await;
+    if zoom != canvas().1 {
+        zoom_control.emit_signal("zoom_changed", vslice![zoom]);
+        settle().await;
+    }
     editor.call("center_at", vslice![center]);
     settle().await;
     Ok(())
@@ -152,13 +149,6 @@ pub(super) async fn frame_for_picture(cx: &mut Cx, path: &str, asked: View) -> R
     frame(&node).await.map(|()| own)
 }
 
-fn or_given<T: ToGodot + FromGodot>(name: &str, json: &Option<Json>, current: T) -> Result<T> {
-    match json {
-        Some(json) => argument(name, json, current),
-        None => Ok(current),
-    }
-}
-
 impl EditorTool for SetEditorCamera {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let scene = cx.scene().await?;
@@ -172,16 +162,26 @@ impl EditorTool for SetEditorCamera {
             )
             .hint("Leave it out, or pass the other dimension."));
         }
-        show(dimension).await;
         let moves = self.position.is_some() || self.zoom.is_some() || turns;
+        // Framing shows the view by itself, and each frame of a large scene is dear.
+        if moves || framed.is_none() {
+            show(dimension).await;
+        }
         if moves && dimension == Dimension::TwoD {
             let (center, zoom, _) = canvas();
-            move_canvas(or_given("position", &self.position, center)?, self.zoom.unwrap_or(zoom))
-                .await?;
+            move_canvas(
+                argument_or("position", self.position.as_ref(), center)?,
+                self.zoom.unwrap_or(zoom),
+            )
+            .await?;
         } else if moves {
-            let origin = or_given("position", &self.position, camera().get_global_position())?;
-            let degrees =
-                or_given("rotation", &self.rotation, camera().get_global_rotation_degrees())?;
+            let origin =
+                argument_or("position", self.position.as_ref(), camera().get_global_position())?;
+            let degrees = argument_or(
+                "rotation",
+                self.rotation.as_ref(),
+                camera().get_global_rotation_degrees(),
+            )?;
             let basis = match &self.look_at {
                 Some(target) => facing(argument("look_at", target, Vector3::ZERO)? - origin)?,
                 None => Basis::from_euler(EulerOrder::YXZ, degrees * 1f32.to_radians()),

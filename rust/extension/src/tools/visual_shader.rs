@@ -201,10 +201,8 @@ impl Graph {
 
 impl EditorTool for EditVisualShader {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let shader = match self
-            .shader_type
-            .filter(|_| project().existing(&self.shader_path).is_err())
-        {
+        let is_new = project().existing(&self.shader_path).is_err() && self.shader_type.is_some();
+        let shader = match self.shader_type.filter(|_| is_new) {
             Some(kind) => {
                 let mut shader = VisualShader::new_gd();
                 shader.set_mode(Mode::from_ord(kind as i32));
@@ -240,7 +238,15 @@ impl EditorTool for EditVisualShader {
 
         let path = shader.get_path().to_string();
         let verdict = shaders::compile(&log::capture(|| shader.get_code()).0.to_string(), &path);
-        let ids = graph.ids();
+        // A change to a graph that was there before shows the nodes that it names.
+        let mut ids = graph.ids();
+        let is_change = !(self.nodes.is_empty()
+            && self.remove.is_empty()
+            && self.connect.is_empty()
+            && self.disconnect.is_empty());
+        if is_change && !is_new {
+            ids.retain(|id| self.nodes.iter().any(|node| node.id == *id));
+        }
         let nodes = Budget::share(2).take(ids.iter().map(|id| graph.describe(*id, &mut probe)));
         let note = (nodes.len() < ids.len())
             .then_some("The list of nodes is cut; read_file has the rest.");
@@ -249,7 +255,14 @@ impl EditorTool for EditVisualShader {
             .iter()
             .map(|[from, out, to, port]| format!("{from}:{out}>{to}:{port}"))
             .collect();
-        let reply = json!({"shader_path": path, "shader_type": kind, "stage": name, "nodes": nodes, "connections": links});
-        Ok(with_verdict(reply.with("uniforms", uniforms(&verdict)).with("note", note), &verdict))
+        let reply = json!({"shader_path": path, "shader_type": kind, "stage": name});
+        Ok(with_verdict(
+            reply
+                .with("nodes", nodes)
+                .with("connections", links)
+                .with("uniforms", uniforms(&verdict))
+                .with("note", note),
+            &verdict,
+        ))
     }
 }

@@ -18,7 +18,6 @@ use super::state::{Phase, State};
 use super::{look_now, style};
 use crate::bridge::journal::journal;
 use crate::bridge::switches::{PAUSE, READ_ONLY, Switch};
-use crate::editor::interface;
 use crate::engine::{Subscription, project};
 
 pub struct Dock {
@@ -151,8 +150,5 @@ fn copy_configuration() {
     DisplayServer::singleton().clipboard_set(&format!("{configuration:#}"));
     let advice =
         if server.is_some() { "" } else { " If godot-mcp is not on PATH, put in its full path." };
-    if let Some(mut toaster) = interface().get_editor_toaster() {
-        toaster
-            .push_toast(&format!("Copied. Paste it into your MCP client's configuration.{advice}"));
-    }
+    super::toast(&format!("Copied. Paste it into your MCP client's configuration.{advice}"));
 }

@@ -96,3 +96,10 @@ pub fn refresh() {
 pub fn take_click() -> Option<Place> {
     CLICKED.take()
 }
+
+/// A short message in the editor's corner.
+pub fn toast(message: &str) {
+    if let Some(mut toaster) = interface().get_editor_toaster() {
+        toaster.push_toast(message);
+    }
+}

@@ -63,10 +63,8 @@ impl Place {
 
     pub fn visit(self) -> Work {
         Box::pin(async move {
-            if let (Err(error), Some(mut toaster)) =
-                (self.show().await, interface().get_editor_toaster())
-            {
-                toaster.push_toast(&error.message);
+            if let Err(error) = self.show().await {
+                super::toast(&error.message);
             }
             Ok(Output::new(&Json::Null, Vec::new()))
         })

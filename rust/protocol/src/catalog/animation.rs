@@ -160,12 +160,8 @@ tools! {
 impl Track {
     pub fn parse(mut fields: crate::Object) -> crate::Result<Self> {
         // The spelling of `get_animation_info`.
-        for (short, full) in [("type", "track_type"), ("path", "target_path"), ("keyframes", "keys")]
-        {
-            if let Some(value) = fields.shift_remove(short) {
-                fields.entry(full).or_insert(value);
-            }
-        }
+        let names = [("type", "track_type"), ("path", "target_path"), ("keyframes", "keys")];
+        crate::fields::respell(&mut fields, &names);
         static SCHEMA: std::sync::LazyLock<Json> =
             std::sync::LazyLock::new(super::schema_of::<Track>);
         let mut fields = crate::args::repair(&SCHEMA, fields)?;

@@ -22,7 +22,7 @@ tools! {
         #[serde(default)]
         pub assertions: Vec<Expectation>,
         pub property: Option<String>,
-        #[serde(default, deserialize_with = "super::node::given")]
+        #[serde(default, deserialize_with = "crate::fields::even_null")]
         pub expected: Option<Json>,
     }
 }

@@ -20,6 +20,10 @@ choice! {
     }
 }
 
+choice! {
+    pub enum Wave { Square, Sine, Triangle, Saw, Noise }
+}
+
 tools! {
     "audio";
 
@@ -35,6 +39,21 @@ tools! {
         pub volume_db: Option<f64>,
         pub pitch_scale: Option<f64>,
         pub autoplay: Option<bool>,
+    }
+
+    /// Synthesize a placeholder sound effect or tune as a .wav.
+    #[tool("create_sound", "Create Sound", Editor, Edits, seconds(60))]
+    pub struct CreateSound {
+        pub path: String,
+        /// Such as "C4 F#4*2 - 440>880": names or hertz; *2 lengthens, - rests, > slides
+        pub notes: String,
+        /// Default 0.1. Each note fades out
+        pub note_seconds: Option<f64>,
+        pub wave: Option<Wave>,
+        #[serde(default, rename = "loop")]
+        pub looping: bool,
+        #[serde(default)]
+        pub overwrite: bool,
     }
 
     /// Give a player a sound file.

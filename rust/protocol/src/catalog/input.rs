@@ -110,6 +110,9 @@ tools! {
         pub action_name: Option<String>,
         pub key: Option<String>,
         pub event: Option<Binding>,
+        /// Several, each as event; for add and add_event
+        #[serde(default)]
+        pub events: Vec<Object>,
         pub deadzone: Option<f64>,
     }
 }

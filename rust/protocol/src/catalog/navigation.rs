@@ -29,7 +29,8 @@ tools! {
         pub navigation_layers: Option<Json>,
     }
 
-    /// Bake a region from the meshes and static bodies under it, and wait.
+    /// Bake a region from the meshes and static bodies under it, and wait. A 3D mesh lies
+    /// above_floor: an agent with its origin at its feet needs that as path_height_offset.
     #[tool("bake_navigation", "Bake Navigation", Scene, Edits, seconds(120))]
     pub struct BakeNavigation {
         pub node_path: String,
@@ -45,7 +46,8 @@ tools! {
         pub navigation_layers: Json,
     }
 
-    /// Waypoints between two global points of the edited scene; empty if there is no way.
+    /// Waypoints between the walkable points nearest to two global ones; empty if there is no way.
+    /// reached is false if it ends over 1 m or 10 px from to.
     #[tool("get_navigation_path", "Navigation Path", Scene, Reads, seconds(60))]
     pub struct GetNavigationPath {
         pub from: Json,

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::schema_of;
+use crate::fields::respell;
 use crate::{Json, Object, Result, args};
 
 /// A node to create, with its subtree.
@@ -24,18 +25,17 @@ impl NewNode {
     pub fn parse(mut fields: Object) -> Result<Self> {
         static SCHEMA: LazyLock<Json> = LazyLock::new(schema_of::<NewNode>);
         // The spelling of `get_scene_tree`.
-        for (short, full) in [("type", "node_type"), ("name", "node_name")] {
-            if let Some(value) = fields.shift_remove(short) {
-                fields.entry(full).or_insert(value);
-            }
-        }
+        respell(&mut fields, &[("type", "node_type"), ("name", "node_name")]);
         args::parse(args::repair(&SCHEMA, fields)?)
     }
 }
 
-/// Tells a value of null, which clears a property, from no value.
-pub(super) fn given<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Json>, D::Error> {
-    Json::deserialize(value).map(Some)
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Link {
+    pub source_node_path: String,
+    pub signal_name: String,
+    pub target_node_path: String,
+    pub callback_name: String,
 }
 
 tools! {
@@ -110,7 +110,7 @@ tools! {
         pub node_path: String,
         /// May be a sub-path: position:x, shape:radius
         pub property: Option<String>,
-        #[serde(default, deserialize_with = "given")]
+        #[serde(default, deserialize_with = "crate::fields::even_null")]
         pub value: Option<Json>,
         /// Name to value, set in order
         #[serde(default)]
@@ -126,19 +126,15 @@ tools! {
     /// Connect a signal to a method that exists on the target. Saved with the scene.
     #[tool("connect_signal", "Connect Signal", Scene, Edits)]
     pub struct ConnectSignal {
-        pub source_node_path: String,
-        pub signal_name: String,
-        pub target_node_path: String,
-        pub callback_name: String,
+        #[serde(flatten)]
+        pub link: Link,
     }
 
     /// Remove a connection that is saved with the scene.
     #[tool("disconnect_signal", "Disconnect Signal", Scene, Destroys)]
     pub struct DisconnectSignal {
-        pub source_node_path: String,
-        pub signal_name: String,
-        pub target_node_path: String,
-        pub callback_name: String,
+        #[serde(flatten)]
+        pub link: Link,
     }
 
     /// Put a node in a group that is saved with the scene.

@@ -56,6 +56,7 @@ const BEYOND_CORE: &[&str] = &[
     "set_editor_camera",
     "edit_sprite_frames",
     "set_gridmap_cells",
+    "get_gridmap_cells",
     "rename_symbol",
     "find_references",
     "move_file",

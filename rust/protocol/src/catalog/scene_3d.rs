@@ -119,6 +119,17 @@ tools! {
         pub cells: Vec<Cells>,
     }
 
+    /// A GridMap's cells, in rows as set_gridmap_cells takes them, and its items.
+    #[tool("get_gridmap_cells", "GridMap Cells", Scene, Reads)]
+    pub struct GetGridmapCells {
+        pub node_path: String,
+        /// Corners of a box; default all
+        pub at: Option<Json>,
+        pub to: Option<Json>,
+        pub max_results: Option<i64>,
+        pub offset: Option<usize>,
+    }
+
     /// A flat list of 3D nodes, with their transforms and main settings.
     #[tool("get_3d_scene_info", "3D Scene Info", Scene, Reads)]
     pub struct Get3dSceneInfo {

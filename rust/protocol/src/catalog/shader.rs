@@ -88,8 +88,8 @@ tools! {
         pub code: Option<String>,
     }
 
-    /// Change one graph of a visual shader .tres, then list its nodes and ports and compile it.
-    /// With no change it only lists. Node 0 is the output.
+    /// Change one graph of a visual shader .tres, give those nodes' ports and compile it.
+    /// With no change it lists all nodes. Node 0 is the output.
     #[tool("edit_visual_shader", "Edit Visual Shader", Editor, Edits)]
     pub struct EditVisualShader {
         pub shader_path: String,

@@ -15,7 +15,9 @@ pub struct TileEdit {
     pub atlas_coords: Option<Json>,
     /// true fills the tile; or points from its centre
     pub collision: Option<Json>,
-    /// The same
+    /// Collides only from above
+    pub one_way: Option<bool>,
+    /// As collision
     pub navigation: Option<Json>,
     #[serde(default)]
     pub custom_data: Object,

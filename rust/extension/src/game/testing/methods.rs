@@ -1,8 +1,5 @@
 //! Calls the `test_*` methods of a plain script.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
-
 use godot::classes::{GDScript, ResourceLoader};
 use godot::prelude::*;
 use godot_mcp_protocol::log::{Entry, Kind};
@@ -11,9 +8,10 @@ use godot_mcp_protocol::{Code, Error, Json, Result};
 
 use super::new_errors;
 use crate::dispatch::{next_frame, until};
-use crate::engine::{self, Subscription};
+use crate::engine;
 use crate::game::World;
 use crate::log::log;
+use crate::signals::Returned;
 
 /// The tree's root keeps the script's object, so that it goes when the engine does.
 const SUBJECT: &str = "godot_mcp_test";
@@ -56,29 +54,19 @@ pub async fn open(path: &str) -> Result<Vec<String>> {
 pub async fn call(name: &str) -> Played {
     let mut cursor = log().cursor();
     let object = engine::root().get_meta(SUBJECT).try_to::<Gd<Object>>();
-    let Some(mut returned) = object.ok().and_then(|mut object| object.try_call(name, &[]).ok())
-    else {
+    let Some(returned) = object.ok().and_then(|mut object| object.try_call(name, &[]).ok()) else {
         let message = "It cannot be called: it takes arguments, or its object has been freed.";
         return Failure::new(Cause::Invalid, message).into();
     };
     let mut errors = new_errors(&mut cursor);
-    let state = returned.try_to::<Gd<Object>>().ok();
-    if let Some(state) = state.filter(|state| state.is_class("GDScriptFunctionState")) {
-        let (result, is_done) = (Rc::new(RefCell::new(Variant::nil())), Rc::new(Cell::new(false)));
-        let (kept, done) = (result.clone(), is_done.clone());
-        let _completion = Subscription::new(&state, "completed", move |value| {
-            kept.replace(value.first().map_or_else(Variant::nil, |value| (*value).clone()));
-            done.set(true);
-        });
-        // An error may leave it waiting for good.
-        until(|| {
-            errors.extend(new_errors(&mut cursor));
-            is_done.get() || errors.iter().any(is_script_error)
-        })
-        .await;
-        returned = result.take();
-    }
-    let verdict = verdict(&World::game().codec().whole(&returned));
+    let returned = Returned::new(returned);
+    // An error may leave it waiting for good.
+    until(|| {
+        errors.extend(new_errors(&mut cursor));
+        returned.get().is_some() || errors.iter().any(is_script_error)
+    })
+    .await;
+    let verdict = verdict(&World::game().codec().whole(&returned.get().unwrap_or_default()));
     // What it deferred is its own doing too.
     next_frame().await;
     errors.extend(new_errors(&mut cursor));

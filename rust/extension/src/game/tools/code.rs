@@ -2,9 +2,9 @@
 
 use godot_mcp_protocol::catalog::runtime::EvalInGame;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Json, Result};
+use godot_mcp_protocol::{Json, Result, args, json};
 
-use super::{Cx, GameTool, take_errors};
+use super::{Cx, GameTool, take_errors, with_errors};
 use crate::game::{World, clock};
 use crate::snippet::Run;
 
@@ -13,14 +13,16 @@ impl GameTool for EvalInGame {
 
     async fn run(self, _: &mut Cx) -> Result<Json> {
         let (earlier, start) = (take_errors(), clock::frame());
-        let run = Run::start(&self.code, self.timeout)?;
-        let outcome =
-            clock::run_during(run.finish(|result| World::game().codec().result(result))).await;
-        let ran = clock::frame() - start;
+        let encode = |result: &_| World::game().codec().result(result);
+        let run =
+            async { clock::run_during(Run::start(&self.code, self.timeout)?.finish(encode)).await };
+        let (outcome, ran) = (run.await, clock::frame() - start);
         if outcome.is_err() || ran == 0 {
             // The outcome holds them, in the caller's line numbers.
             take_errors();
         }
-        Ok(outcome?.with("frames", (ran > 0).then_some(ran)).with("earlier_errors", earlier))
+        let mut fields = args::into_fields(with_errors(outcome, "earlier_errors", earlier)?);
+        fields.retain(|key, value| key != "output" || *value != json!([]));
+        Ok(Json::Object(fields).with("frames", (ran > 0).then_some(ran)))
     }
 }

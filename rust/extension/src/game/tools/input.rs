@@ -12,7 +12,7 @@ use godot_mcp_protocol::limits::STEP_FRAMES;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
-use super::{Cx, GameTool, counters};
+use super::{Cx, GameTool, counters, once};
 use crate::dispatch::until_or;
 use crate::game::recorder::Recorder;
 use crate::game::step::play;
@@ -27,7 +27,7 @@ async fn send(events: Vec<Event>, reply: Json) -> Result<Json> {
     }
     events.iter().try_for_each(events::check)?;
     events.into_iter().for_each(input::queue);
-    Ok(reply.with("note", "The game is frozen, and gets this with the next step_game."))
+    Ok(reply.with("note", once("The game is frozen, and gets input with the next step_game.")))
 }
 
 impl GameTool for SimulateKeyPress {

@@ -11,8 +11,8 @@ mod signals;
 mod time;
 mod ui;
 
-use std::cell::Cell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use futures_util::future::LocalBoxFuture;
@@ -22,7 +22,7 @@ use godot_mcp_protocol::catalog::{self, Register, Tool, place};
 use godot_mcp_protocol::log::Record;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::{Image, Output};
-use godot_mcp_protocol::{Json, Object, Result, args, playtest};
+use godot_mcp_protocol::{Error, Json, Object, Result, args, playtest};
 
 use super::{World, clock, journal};
 use crate::dispatch::{Hold, Ticket, Work, checked};
@@ -104,12 +104,7 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         let mut cx = Cx { images: Vec::new() };
         let limit = spec.time_limit(&args);
         let outcome = ticket.guard(limit, HANDLERS.0[spec.name](&mut cx, args)).await;
-        let errors = take_errors();
-        let mut reply = match outcome {
-            Ok(reply) => reply.with("engine_errors", errors),
-            Err(error) if errors.is_empty() => return Err(error),
-            Err(error) => return Err(error.detail("engine_errors", errors)),
-        };
+        let mut reply = with_errors(outcome, "engine_errors", take_errors())?;
         if let Some(fields) = reply.as_object_mut().filter(|_| !spec.is_read_only()) {
             fields.shift_insert(0, "success".into(), true.into());
         }
@@ -117,12 +112,30 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
     })
 }
 
+/// Adds `errors` to a reply or to a failure.
+fn with_errors(outcome: Result<Json>, key: &str, errors: Vec<Json>) -> Result<Json> {
+    match outcome {
+        Ok(reply) => Ok(reply.with(key, errors)),
+        Err(error) => Err(among_errors(error, key, errors)),
+    }
+}
+
+fn among_errors(error: Error, key: &str, errors: Vec<Json>) -> Error {
+    if errors.is_empty() { error } else { error.detail(key, errors) }
+}
+
 /// The game's errors and warnings that no reply has held yet.
 pub fn take_errors() -> Vec<Json> {
+    take_errors_until(u64::MAX)
+}
+
+/// As [`take_errors`], for a caller that tells of those after `last` in its own way.
+fn take_errors_until(last: u64) -> Vec<Json> {
     const SHOWN: usize = 10;
     thread_local!(static REPORTED: Cell<u64> = const { Cell::new(0) });
     let cursor = log().cursor();
     let mut problems = problems_since(REPORTED.replace(cursor), LogSource::Game);
+    problems.retain(|record| record.cursor <= last);
     problems.sort_by_key(|record| record.entry.level() != "error");
     problems.iter().take(SHOWN).map(Record::to_json).collect()
 }
@@ -130,4 +143,10 @@ pub fn take_errors() -> Vec<Json> {
 /// To three decimals, which is all that a measurement is worth.
 pub fn rounded(number: f64) -> f64 {
     (number * 1e3).round() / 1e3
+}
+
+/// A note on what stays true for the whole game, the first time that it is asked for.
+fn once(note: &'static str) -> Option<&'static str> {
+    thread_local!(static SAID: RefCell<HashSet<&'static str>> = RefCell::default());
+    SAID.with_borrow_mut(|said| said.insert(note)).then_some(note)
 }

@@ -14,12 +14,12 @@ use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::nodes::bounded;
-use super::{Cx, GameTool, LiveTool, rounded, take_errors};
+use super::{Cx, GameTool, LiveTool, among_errors, rounded, take_errors_until};
 use crate::dispatch::until_or;
 use crate::engine::{self, Subscription, names, text};
 use crate::game::{World, clock};
-use crate::log::Tap;
-use crate::signals::{Arity, Connection, find_method, find_signal};
+use crate::log::{Tap, log};
+use crate::signals::{Arity, Connection, Returned, find_method, find_signal};
 use crate::value::Property;
 
 /// `given` converted to the types that the entry `name` of `list` declares.
@@ -52,16 +52,17 @@ fn arguments(
 
 /// Calls a method, and fails if a script error cut it short.
 fn call(node: &Gd<Node>, method: &str, arguments: &[Variant]) -> Result<Variant> {
-    let tap = Tap::new();
+    let (tap, cursor) = (Tap::new(), log().cursor());
     let returned = node.clone().try_call(method, arguments);
     if let Some(error) = tap.take().into_iter().find(|entry| entry.kind == Kind::Script) {
-        take_errors();
+        let earlier = take_errors_until(cursor);
         let message = format!("{} line {}: {}", error.file, error.line, error.message);
-        return Err(Error::new(Code::ScriptError, message)
+        let error = Error::new(Code::ScriptError, message)
             .hint("What ran before that line stays done.")
             .detail("file", error.file.as_str())
             .detail("line", error.line)
-            .detail("stack", error.to_json()["stack"].take()));
+            .detail("stack", error.to_json()["stack"].take());
+        return Err(among_errors(error, "earlier_errors", earlier));
     }
     returned.map_err(|error| {
         Error::argument(format!("The engine refused the call: {}", error.message(false)))
@@ -78,15 +79,11 @@ impl GameTool for CallFunction {
         let arity = find_method(&node, &self.method)?;
         let arguments =
             arguments(&self.args, (&self.method, node.get_method_list()), arity, &world)?;
-        let returned = call(&node, &self.method, &arguments)?;
-        if returned
-            .try_to::<Gd<Object>>()
-            .is_ok_and(|state| state.is_class("GDScriptFunctionState"))
-        {
+        let Some(returned) = Returned::new(call(&node, &self.method, &arguments)?).get() else {
             let note =
                 "It awaits, and goes on as the game does. eval_in_game can await its result.";
             return Ok(json!({"return_value": null, "note": note}));
-        }
+        };
         Ok(json!({"return_value": bounded(&returned, &World::game())}))
     }
 }

@@ -11,12 +11,12 @@ use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, args, json};
 
 use super::clips::{Address, clip_names, find, lookup, split};
-use super::tracks::{self, Key, Target};
-use super::{at_least, choice_name, in_range, merged, put, report, typed};
+use super::keys::{self, Key};
+use super::tracks::{self, Target};
+use super::{at_least, choice_name, encoded, in_range, merged, put, report, typed};
 use crate::edit::end_of;
 use crate::editor::Cx;
 use crate::tools::EditorTool;
-use crate::value::Codec;
 
 const SHORTEST: f64 = 0.001;
 
@@ -25,7 +25,7 @@ fn outline(clip: &Gd<Animation>) -> Json {
 }
 
 fn number(value: impl Into<f64>) -> Json {
-    Codec::default().whole(&(value.into() as f32).to_variant())
+    encoded(value.into() as f32)
 }
 
 /// A clip with a name that is valid and free.
@@ -112,7 +112,7 @@ fn track_of(clip: &Gd<Animation>, index: i32) -> Result<i32> {
 impl EditorTool for AddKeyframe {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let at = Address::new(cx, self.clip).await?;
-        let transition = tracks::transition(self.transition.as_ref())?;
+        let transition = keys::transition(self.transition.as_ref())?;
         let key = Key { time: self.time, value: &self.value, transition };
         at.change(cx, |clip| {
             let track = track_of(clip, self.track_index)?;
@@ -121,7 +121,7 @@ impl EditorTool for AddKeyframe {
             Ok(json!({
                 "track_index": track, "key_index": index,
                 "time": number(clip.track_get_key_time(track, index)),
-                "value": tracks::value_of(&at.scene.codec(), clip, track, index),
+                "value": keys::value_of(&at.scene.codec(), clip, track, index),
             }))
         })
     }
@@ -130,7 +130,7 @@ impl EditorTool for AddKeyframe {
 impl EditorTool for SetEasing {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let at = Address::new(cx, self.clip).await?;
-        let transition = tracks::transition(self.transition.as_ref())?;
+        let transition = keys::transition(self.transition.as_ref())?;
         at.change(cx, |clip| {
             let track = track_of(clip, self.track_index)?;
             let key = in_range("key_index", self.key_index, clip.track_get_key_count(track))?;
@@ -202,7 +202,8 @@ impl EditorTool for GetAnimationInfo {
         let Some(name) = self.animation_name.filter(|name| !name.is_empty()) else {
             let names = clip_names(&player);
             let reply = json!({"player_path": scene.path_of(&player.clone().upcast()), "total": names.len(), "animations": names});
-            return Ok(merged(reply, report(&player, &["current_animation", "autoplay"])));
+            let reply = merged(reply, report(&player, &["current_animation"]));
+            return Ok(reply.with("autoplay", player.get("autoplay").to_string()));
         };
         let (clip, codec) = (find(&player, &name)?, scene.codec());
         let (mut budget, mut is_cut, mut listed) =
@@ -224,7 +225,7 @@ impl EditorTool for GetAnimationInfo {
                 let describe = |key| {
                     json!({
                         "index": key, "time": number(clip.track_get_key_time(track, key)),
-                        "value": tracks::value_of(&codec, &clip, track, key),
+                        "value": keys::value_of(&codec, &clip, track, key),
                         "transition": number(clip.track_get_key_transition(track, key)),
                     })
                 };

@@ -9,7 +9,7 @@ use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::value::spelling::{describe, integer};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
-use super::states::{Tree, check_new_name, members, playing, require};
+use super::tree::{Tree, check_new_name, members, playing, require};
 use super::{in_range, merged, report};
 use crate::classes;
 use crate::editor::Cx;

@@ -1,12 +1,12 @@
 //! Audio buses. The project's layout file is changed, and the editor's mixer follows it.
 
-use godot::classes::resource_loader::CacheMode;
-use godot::classes::{AudioBusLayout, AudioServer, ResourceLoader};
+use godot::classes::{AudioBusLayout, AudioServer};
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_protocol::catalog::audio::{AddAudioEffect, ConfigureBus, EffectType};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
+use super::encoded;
 use crate::edit::Change;
 use crate::editor::{Cx, resources};
 use crate::engine::{project, setting_text};
@@ -42,9 +42,7 @@ fn load(file: &ResPath) -> Result<Gd<AudioBusLayout>> {
     if !file.exists() {
         return Ok(AudioBusLayout::new_gd());
     }
-    let (layout, problems) = log::capture(|| {
-        ResourceLoader::singleton().load_ex(file.as_str()).cache_mode(CacheMode::IGNORE).done()
-    });
+    let (layout, problems) = resources::load_afresh(file);
     layout.and_then(|layout| layout.try_cast().ok()).ok_or_else(|| {
         let message = format!("{file} does not load as a bus layout: {}.", log::reason(&problems));
         Error::new(Code::InvalidValue, message).hint(format!("Mend it, or change {SETTING}."))
@@ -170,7 +168,7 @@ impl EditorTool for ConfigureBus {
         let index = server.get_bus_index(name);
         Ok(json!({
             "bus_name": name, "bus_index": index,
-            "volume_db": Codec::default().whole(&server.get_bus_volume_db(index).to_variant()),
+            "volume_db": encoded(server.get_bus_volume_db(index)),
             "mute": server.is_bus_mute(index), "solo": server.is_bus_solo(index),
             "send": server.get_bus_send(index).to_string(), "layout_path": layout.file.as_str(),
         }))

@@ -1,16 +1,16 @@
-//! Grid maps, and the mesh libraries that they paint with.
+//! Paints and reads grid maps.
 
 use godot::classes::packed_scene::GenEditState;
-use godot::classes::{CollisionShape3D, GridMap, MeshInstance3D, MeshLibrary};
+use godot::classes::{GridMap, MeshLibrary};
 use godot::prelude::*;
-use godot_mcp_protocol::catalog::scene_3d::{AddGridmap, Cells, SetGridmapCells};
-use godot_mcp_protocol::reply::{Budget, Reply};
+use godot_mcp_protocol::catalog::scene_3d::{AddGridmap, Cells, GetGridmapCells, SetGridmapCells};
+use godot_mcp_protocol::reply::{Budget, Reply, page};
 use godot_mcp_protocol::value::spelling::{describe, integer};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
-use super::{Spawned, about, argument, resource_in, typed};
+use super::mesh_library::add_items;
+use super::{Spawned, about, argument, argument_or, merged, report, resource_in, typed};
 use crate::editor::{Cx, tabs};
-use crate::nodes;
 use crate::tools::EditorTool;
 
 const MOST_CELLS: i64 = 1_000_000;
@@ -26,96 +26,14 @@ impl EditorTool for AddGridmap {
     }
 }
 
-fn deep_copy<T: Inherits<Resource>>(resource: &Gd<T>) -> Gd<T> {
-    resource.clone().upcast::<Resource>().call("duplicate", vslice![true]).to()
-}
-
-/// A resource that is built into another file has to be copied to be saved in this one.
-fn portable<T: Inherits<Resource>>(resource: Gd<T>) -> Gd<T> {
-    if resource.clone().upcast::<Resource>().is_built_in() {
-        deep_copy(&resource)
-    } else {
-        resource
-    }
-}
-
-/// The transform of `node` in the space of its ancestor, outside a tree.
-fn relative_transform(node: &Gd<Node>, ancestor: &Gd<Node>) -> Transform3D {
-    let chain = std::iter::successors(Some(node.clone()), |node| node.get_parent());
-    let chain = chain.take_while(|node| node != ancestor).flat_map(Gd::try_cast::<Node3D>);
-    chain.fold(Transform3D::IDENTITY, |inner, outer| outer.get_transform() * inner)
-}
-
-/// An item that the library has by that name keeps its id, and so its painted cells.
-fn add_item(library: &mut Gd<MeshLibrary>, instance: &Gd<MeshInstance3D>) {
-    let Some(mesh) = instance.get_mesh() else { return };
-    let name = GString::from(&instance.get_name());
-    let mut id = library.find_item_by_name(&name);
-    if id < 0 {
-        id = library.get_last_unused_item_id();
-        library.create_item(id);
-        library.set_item_name(id, &name);
-    }
-    // An item has no materials but its mesh's own.
-    let mut painted = deep_copy(&mesh);
-    for surface in 0..mesh.get_surface_count() {
-        if let Some(material) = instance.get_active_material(surface) {
-            match painted.clone().try_cast::<godot::classes::PrimitiveMesh>() {
-                Ok(mut primitive) => primitive.set_material(&portable(material)),
-                Err(_) => painted.surface_set_material(surface, &portable(material)),
-            }
-        }
-    }
-    library.set_item_mesh(id, &painted);
-    // Its position only sets it apart from the other items.
-    let placed = Transform3D::new(instance.get_basis(), Vector3::ZERO);
-    library.set_item_mesh_transform(id, placed);
-
-    let (top, mut shapes) = (instance.clone().upcast::<Node>(), VarArray::new());
-    for part in nodes::subtree(&top) {
-        let transform = placed * relative_transform(&part, &top);
-        if let Ok(mesh) = part.get("navigation_mesh").try_to() {
-            library.set_item_navigation_mesh(id, &portable::<godot::classes::NavigationMesh>(mesh));
-            library.set_item_navigation_mesh_transform(id, transform);
-        }
-        let collider = part.try_cast::<CollisionShape3D>().ok().filter(|c| !c.is_disabled());
-        if let Some(shape) = collider.and_then(|collider| collider.get_shape()) {
-            shapes.push(&portable(shape).to_variant());
-            shapes.push(&transform.to_variant());
-        }
-    }
-    library.set_item_shapes(id, &shapes);
-}
-
-fn add_items(library: &mut Gd<MeshLibrary>, root: &Gd<Node>) -> Result<()> {
-    let (mut waiting, mut names) = (vec![root.clone()], std::collections::HashSet::new());
-    while let Some(node) = waiting.pop() {
-        match node.try_cast::<MeshInstance3D>() {
-            Ok(instance) if instance.get_mesh().is_none() => {}
-            Ok(instance) if names.insert(instance.get_name()) => add_item(library, &instance),
-            Ok(instance) => {
-                return Err(Error::argument(format!(
-                    "Two meshes are named '{}'.",
-                    instance.get_name()
-                ))
-                .hint("Items go by name, so rename one."));
-            }
-            Err(node) => waiting
-                .extend((0..node.get_child_count()).rev().filter_map(|at| node.get_child(at))),
-        }
-    }
-    if names.is_empty() {
-        return Err(
-            Error::argument("It has no meshes.").hint("Add one for each item with add_mesh.")
-        );
-    }
-    Ok(())
-}
-
 fn items(map: &Gd<GridMap>) -> Vec<(i32, String)> {
     let Some(library) = map.get_mesh_library() else { return Vec::new() };
     let item = |id: &i32| (*id, library.get_item_name(*id).to_string());
     library.get_item_list().as_slice().iter().map(item).collect()
+}
+
+fn listed(items: &[(i32, String)], shares: usize) -> Vec<Json> {
+    Budget::share(shares).take(items.iter().map(|(id, name)| json!({"id": id, "name": name})))
 }
 
 /// A box of cells, corners included, with its item and orientation.
@@ -129,7 +47,7 @@ struct Stroke {
 impl Stroke {
     fn new(map: &Gd<GridMap>, items: &[(i32, String)], cells: &Cells) -> Result<Self> {
         let at = argument("at", &cells.at, Vector3i::ZERO)?;
-        let to = cells.to.as_ref().map_or(Ok(at), |to| argument("to", to, at))?;
+        let to = argument_or("to", cells.to.as_ref(), at)?;
         if [at.x, at.y, at.z, to.x, to.y, to.z].iter().any(|part| i16::try_from(*part).is_err()) {
             return Err(Error::argument("The cell is outside the grid.")
                 .hint("Coordinates go from -32768 to 32767."));
@@ -146,8 +64,7 @@ impl Stroke {
             .suggest(name, items.iter().map(|item| &item.1))
             .or_hint("Pass library_scene, or set the GridMap's mesh_library.")
         })?;
-        let degrees = (cells.rotation.as_ref())
-            .map_or(Ok(Vector3::ZERO), |rotation| argument("rotation", rotation, Vector3::ZERO))?;
+        let degrees = argument_or("rotation", cells.rotation.as_ref(), Vector3::ZERO)?;
         if degrees.to_array().iter().any(|angle| angle % 90.0 != 0.0) {
             return Err(Error::argument("Cells turn only by right angles.")
                 .hint("Pass a rotation such as [0, 90, 0]."));
@@ -155,6 +72,35 @@ impl Stroke {
         let basis = Basis::from_euler(EulerOrder::YXZ, degrees * 1f32.to_radians());
         let orientation = map.get_orthogonal_index_from_basis(basis);
         Ok(Self { low: at.coord_min(to), high: at.coord_max(to), item, orientation })
+    }
+
+    /// `cells` as runs of equal ones along x.
+    fn rows(map: &Gd<GridMap>, mut cells: Vec<Vector3i>) -> Vec<Self> {
+        cells.sort_by_key(|cell| (cell.y, cell.z, cell.x));
+        let mut rows: Vec<Self> = Vec::new();
+        for cell in cells {
+            let (item, orientation) =
+                (map.get_cell_item(cell), map.get_cell_item_orientation(cell));
+            match rows.last_mut() {
+                Some(row)
+                    if (row.high + Vector3i::RIGHT, row.item, row.orientation)
+                        == (cell, item, orientation) =>
+                {
+                    row.high = cell
+                }
+                _ => rows.push(Self { low: cell, high: cell, item, orientation }),
+            }
+        }
+        rows
+    }
+
+    fn to_json(&self, map: &Gd<GridMap>) -> Json {
+        let radians = map.get_basis_with_orthogonal_index(self.orientation).get_euler();
+        let degrees = radians.to_array().map(|angle| angle.to_degrees().round() as i32);
+        json!({"at": self.low.to_array()})
+            .with("to", (self.high != self.low).then(|| json!(self.high.to_array())))
+            .with("item", self.item)
+            .with("rotation", (degrees != [0; 3]).then(|| json!(degrees)))
     }
 
     fn count(&self) -> i64 {
@@ -216,10 +162,30 @@ impl EditorTool for SetGridmapCells {
                 Ok(())
             })?;
         }
-        let listed = items.iter().filter(|_| source.is_some() || count == 0);
-        let listed =
-            Budget::share(1).take(listed.map(|(id, name)| json!({"id": id, "name": name})));
+        let listed = (source.is_some() || count == 0).then(|| listed(&items, 1));
         let reply = about(&scene, &node).with("cells_set", count).with("items", listed);
         Ok(reply.with("cell_count", map.get_used_cells().len()))
+    }
+}
+
+impl EditorTool for GetGridmapCells {
+    async fn run(self, cx: &mut Cx) -> Result<Json> {
+        let scene = cx.view().await?;
+        let map = typed::<GridMap>(&scene, &self.node_path)?;
+        let at = argument_or("at", self.at.as_ref(), Vector3i::MIN)?;
+        let to = argument_or(
+            "to",
+            self.to.as_ref(),
+            if self.at.is_some() { at } else { Vector3i::MAX },
+        )?;
+        let (low, high) = (at.coord_min(to), at.coord_max(to));
+        let is_inside = |cell: &Vector3i| cell.coord_max(low).coord_min(high) == *cell;
+        let cells: Vec<Vector3i> = map.get_used_cells().iter_shared().filter(is_inside).collect();
+        let reply = merged(about(&scene, &map), report(&map, &["cell_size"]))
+            .with("cell_count", cells.len())
+            .with("items", self.offset.is_none().then(|| listed(&items(&map), 16)));
+        let rows = Stroke::rows(&map, cells);
+        let rows = rows.iter().map(|row| row.to_json(&map));
+        Ok(merged(reply, page(["cells", "total"], rows, self.max_results, self.offset)))
     }
 }

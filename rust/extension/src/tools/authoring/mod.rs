@@ -1,28 +1,33 @@
 //! The tools that each set up one kind of node, and what they have in common.
 
 mod animation;
+pub(super) mod arguments;
 mod audio;
 mod blending;
 mod buses;
 mod clips;
 mod gridmap;
+mod keys;
+mod mesh_library;
 mod navigation;
 mod particles;
 mod paths;
 mod physics;
 mod scene_3d;
+mod sound;
 mod sprite_frames;
 mod states;
 mod tracks;
+mod tree;
 
 use godot::obj::NewGd;
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::choice_name;
 use godot_mcp_protocol::catalog::placing::{Child, Dimension};
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Error, Json, Object as Fields, Result, args, json};
 
+use self::arguments::{argument, argument_or, at_least, encoded, in_range};
 use super::node::{add_new, added};
 use crate::editor::{Cx, Scene};
 use crate::value::Codec;
@@ -107,31 +112,6 @@ fn typed<T: Inherits<Node>>(scene: &Scene, path: &str) -> Result<Gd<T>> {
 
 fn dimension_of(node: &Gd<Node>) -> Dimension {
     if node.is_class("CanvasItem") { Dimension::TwoD } else { Dimension::ThreeD }
-}
-
-/// The argument `name` as a value of the type of `initial`, which fills in parts left out.
-pub(super) fn argument<T: ToGodot + FromGodot>(name: &str, json: &Json, initial: T) -> Result<T> {
-    let (codec, initial) = (Codec::default(), initial.to_variant());
-    let guide = codec.read(&initial);
-    let value = codec.decode_guided(json, &Type::of(&guide), &initial, &guide);
-    Ok(value.map_err(|error| error.within(name))?.to())
-}
-
-/// `index`, if it is one of `count`.
-fn in_range(name: &str, index: i32, count: i32) -> Result<i32> {
-    if (0..count).contains(&index) {
-        return Ok(index);
-    }
-    Err(Error::argument(format!("{name} is {index}, but there are {count}."))
-        .hint("Indexes count from 0."))
-}
-
-/// Refuses a number that the engine would clamp or reject.
-fn at_least(name: &str, number: f64, least: f64) -> Result<f64> {
-    if (least..=f64::from(f32::MAX)).contains(&number) {
-        return Ok(number);
-    }
-    Err(Error::argument(format!("{name} is {number}.")).hint(format!("Pass {least} or more.")))
 }
 
 /// The resource in a node's property, ready to be changed. A new one is put there if it has none.

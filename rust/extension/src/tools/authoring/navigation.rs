@@ -14,7 +14,8 @@ use godot_mcp_protocol::{Error, Json, Result, json};
 
 use super::physics::set_layers;
 use super::{
-    Spawned, about, argument, dimension_of, fill, identify, merged, node_of, report, resource_in,
+    Spawned, about, argument, dimension_of, encoded, fill, identify, merged, node_of, report,
+    resource_in,
 };
 use crate::dispatch::{frames_until, next_frame};
 use crate::editor::{Cx, Scene};
@@ -53,12 +54,49 @@ impl EditorTool for AddNavigationAgent {
     }
 }
 
-async fn bake_mesh(region: &Gd<Node>, mesh: Gd<NavigationMesh>) {
+/// Gives how far the mesh lies above the floor.
+async fn bake_mesh(region: &Gd<Node>, mesh: Gd<NavigationMesh>) -> Option<f32> {
     let mut server = NavigationServer3D::singleton();
     let geometry = NavigationMeshSourceGeometryData3D::new_gd();
     server.parse_source_geometry_data(&mesh, &geometry, region);
     server.bake_from_source_geometry_data_async(&mesh, &geometry);
     frames_until(|| !server.is_baking_navigation_mesh(&mesh)).await;
+    height_above(&mesh, &geometry)
+}
+
+/// The median over some polygons, since the baker rounds heights to its cells and evens out steps.
+fn height_above(
+    mesh: &Gd<NavigationMesh>,
+    floor: &Gd<NavigationMeshSourceGeometryData3D>,
+) -> Option<f32> {
+    const SAMPLES: usize = 9;
+    let (baked, numbers, indices) =
+        (mesh.get_vertices(), floor.get_vertices(), floor.get_indices());
+    let (corners, triangles) =
+        (numbers.as_slice().as_chunks::<3>().0, indices.as_slice().as_chunks::<3>().0);
+    let height = |polygon: i32| {
+        let polygon = mesh.get_polygon(polygon);
+        let points = polygon.as_slice().iter().map(|at| baked[*at as usize]);
+        let middle = points.sum::<Vector3>() / polygon.len() as f32;
+        let triangles = triangles
+            .iter()
+            .map(|it| it.map(|at| Vector3::from_array(corners[at as usize]) - middle));
+        triangles.filter_map(depth_under_origin).reduce(f32::min)
+    };
+    let count = mesh.get_polygon_count();
+    let some = (0..count).step_by(1 + count as usize / SAMPLES);
+    let mut heights: Vec<f32> = some.filter_map(height).collect();
+    heights.sort_by(f32::total_cmp);
+    heights.get(heights.len() / 2).map(|height| (height * 100.0).round() / 100.0)
+}
+
+/// How far down from the origin a triangle is met, if it is.
+fn depth_under_origin([a, b, c]: [Vector3; 3]) -> Option<f32> {
+    let weights = Vector3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
+    let weights = weights / (weights.x + weights.y + weights.z);
+    let depth = -weights.dot(Vector3::new(a.y, b.y, c.y));
+    (depth >= 0.0 && weights.to_array().iter().all(|weight| (0.0..=1.0).contains(weight)))
+        .then_some(depth)
 }
 
 async fn bake_polygon(region: &Gd<Node>, polygon: Gd<NavigationPolygon>) {
@@ -98,10 +136,13 @@ impl EditorTool for BakeNavigation {
         }
         // CSG shapes and tiles build their geometry a frame after they change.
         next_frame().await;
-        match baked.clone().try_cast() {
+        let height = match baked.clone().try_cast() {
             Ok(mesh) => bake_mesh(&region, mesh).await,
-            Err(polygon) => bake_polygon(&region, polygon.cast()).await,
-        }
+            Err(polygon) => {
+                bake_polygon(&region, polygon.cast()).await;
+                None
+            }
+        };
         cx.edit.change_resource(Some(&scene), &surface, |surface| {
             for name in ["agent_radius", "outlines", "vertices", "polygons"] {
                 surface.set(name, &baked.get(name));
@@ -111,7 +152,9 @@ impl EditorTool for BakeNavigation {
         })?;
         cx.edit.watch(&scene, &region);
         let count: i64 = baked.call("get_polygon_count", &[]).to();
-        Ok(identify(&scene, &region).with("polygon_count", count))
+        Ok(identify(&scene, &region)
+            .with("polygon_count", count)
+            .with("above_floor", height.map(encoded)))
     }
 }
 

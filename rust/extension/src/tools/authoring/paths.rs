@@ -5,9 +5,10 @@ use godot::prelude::*;
 use godot_mcp_protocol::catalog::navigation::GetNavigationPath;
 use godot_mcp_protocol::catalog::placing::Dimension;
 use godot_mcp_protocol::reply::{Budget, Reply};
-use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Json, Result, json};
 
+use super::arguments::like;
+use super::encoded;
 use super::navigation::surface_property;
 use crate::editor::Cx;
 use crate::nodes;
@@ -137,10 +138,7 @@ impl EditorTool for GetNavigationPath {
         let scene = cx.scene().await?;
         let (codec, dimension) = (scene.codec(), self.dimension);
         let zero = dimension.pick(Vector2::ZERO.to_variant(), Vector3::ZERO.to_variant());
-        let point = |name: &str, json: &Json| {
-            codec.decode(json, &Type::of(&codec.read(&zero)), &zero).map_err(|e| e.within(name))
-        };
-        let (from, to) = (point("from", &self.from)?, point("to", &self.to)?);
+        let (from, to) = (like("from", &self.from, &zero)?, like("to", &self.to, &zero)?);
         let of_agent = Property::of_class(&dimension.class("NavigationAgent"));
         let mask = of_agent.iter().find(|property| property.name == "navigation_layers");
         let mask = mask.expect("agents have layers").declared();
@@ -160,8 +158,9 @@ impl EditorTool for GetNavigationPath {
         // The engine walks as near as it can, and a way from a point to itself finds its ground.
         let (mut path, ground) = (way(&from, &to), way(&to, &to).pop());
         let gap =
-            |(end, ground): (&Variant, Variant)| end.call("distance_to", &[ground]).to::<f64>();
-        let note = match path.last().zip(ground).map(gap) {
+            |end: &Variant, other: &Variant| end.call("distance_to", vslice![*other]).to::<f32>();
+        let left = path.last().map(|end| gap(end, &to));
+        let note = match path.last().zip(ground.as_ref()).map(|(end, ground)| gap(end, ground)) {
             None => Some("Nothing is walkable on these layers. Call bake_navigation.".into()),
             Some(0.01..) => {
                 let end = std::mem::take(&mut path).pop().unwrap_or_default();
@@ -169,11 +168,16 @@ impl EditorTool for GetNavigationPath {
             }
             Some(_) => None,
         };
+        // As near as an agent must come by default.
+        let is_reached =
+            !path.is_empty() && left.is_some_and(|left| left <= dimension.pick(10.0, 1.0));
         let reply = json!({
-            "success": true, "dimension": dimension, "from": codec.whole(&from),
-            "to": codec.whole(&to), "point_count": path.len(),
-            "path": Budget::share(1).take(path.iter().map(|point| codec.whole(point))),
+        "success": true, "dimension": dimension, "from": codec.whole(&from),
+        "to": codec.whole(&to), "reached": is_reached, "point_count": path.len(),
+        "path": Budget::share(1).take(path.iter().map(|point| codec.whole(point))),
         });
-        Ok(reply.with("note", note))
+        Ok(reply
+            .with("distance_left", left.filter(|_| !is_reached).map(encoded))
+            .with("note", note))
     }
 }

@@ -3,7 +3,7 @@
 use godot::classes::{AtlasTexture, SpriteFrames, Texture2D};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::animation::EditSpriteFrames;
-use godot_mcp_protocol::reply::{Budget, Reply};
+use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
@@ -206,7 +206,10 @@ impl EditorTool for EditSpriteFrames {
                 "fps": frames.get_animation_speed(&name), "loop": frames.get_animation_loop(&name),
             })
         };
+        // The others are as they were.
+        let changed = (!self.remove).then(|| describe(self.animation_name.clone()));
         Ok(reply
-            .with("animations", Budget::share(1).take(names(&frames).into_iter().map(describe))))
+            .with("animations", Vec::from_iter(changed))
+            .with("animation_count", names(&frames).len()))
     }
 }

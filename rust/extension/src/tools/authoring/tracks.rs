@@ -1,15 +1,16 @@
-//! What an animation's track is aimed at, and its keys in and out.
+//! What an animation's track is aimed at, and what its keys may therefore hold.
 
 use godot::classes::animation::{InterpolationType, TrackType as EngineType, UpdateMode};
 use godot::classes::{Animation, AnimationPlayer, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::animation::{Track, TrackType};
-use godot_mcp_protocol::value::spelling::{describe, number, same_name};
+use godot_mcp_protocol::value::spelling::describe;
 use godot_mcp_protocol::value::{Type, Value};
 use godot_mcp_protocol::{Code, Error, Json, Result};
 
 use super::audio::PLAYERS;
-use super::{argument, at_least, node_of};
+use super::keys::{Key, rotation};
+use super::{argument, argument_or, at_least, node_of};
 use crate::editor::Scene;
 use crate::engine::names;
 use crate::value::{Codec, Slot};
@@ -142,7 +143,7 @@ impl Target {
             TrackType::BlendShape => argument("value", value, 0.0)?.to_variant(),
             TrackType::Method => self.method_call(main("method"), &value["args"])?,
             TrackType::Bezier => {
-                let handle = |name| optional(value, name, Vector2::ZERO);
+                let handle = |name| argument_or(name, value.get(name), Vector2::ZERO);
                 let height = argument("value", main("value"), 0.0f32)?;
                 let insert = clip.bezier_track_insert_key_ex(track, time, height);
                 return Ok(insert
@@ -155,7 +156,7 @@ impl Target {
                 let mut fields = VarDictionary::new();
                 fields.set("stream", &self.codec.decode(main("stream"), &sound, &Variant::nil())?);
                 for offset in ["start_offset", "end_offset"] {
-                    fields.set(offset, optional(value, offset, 0.0)?);
+                    fields.set(offset, argument_or(offset, value.get(offset), 0.0)?);
                 }
                 fields.to_variant()
             }
@@ -199,58 +200,6 @@ impl Target {
     }
 }
 
-fn optional<T: ToGodot + FromGodot>(value: &Json, name: &str, default: T) -> Result<T> {
-    match value.get(name) {
-        Some(field) => argument(name, field, default),
-        None => Ok(default),
-    }
-}
-
-/// Degrees about the three axes, or a quaternion.
-fn rotation(value: &Json) -> Result<Quaternion> {
-    argument("value", value, Vector3::ZERO)
-        .map(|degrees| Quaternion::from_euler(degrees * 1f32.to_radians()))
-        .or_else(|error| {
-            let given = argument("value", value, Quaternion::IDENTITY).ok();
-            given.filter(|turn| turn.length() > 1e-4).map(Quaternion::normalized).ok_or(error)
-        })
-}
-
-/// The exponent of the curve from a key to the next.
-pub fn transition(json: Option<&Json>) -> Result<f32> {
-    const NAMED: [(&str, f64); 4] =
-        [("linear", 1.0), ("ease_in", 2.0), ("ease_out", 0.5), ("ease_in_out", -2.0)];
-    let Some(json) = json else { return Ok(1.0) };
-    let named =
-        NAMED.iter().find(|(name, _)| json.as_str().is_some_and(|text| same_name(name, text)));
-    let exponent = named.map(|named| named.1).or(number(json)).map(|exponent| exponent as f32);
-    exponent.filter(|exponent| exponent.is_finite()).ok_or_else(|| {
-        Error::argument(format!("{} is not a transition.", describe(json)))
-            .hint("Pass an exponent, or linear, ease_in, ease_out or ease_in_out.")
-    })
-}
-
-pub struct Key<'a> {
-    pub time: f64,
-    pub value: &'a Json,
-    pub transition: f32,
-}
-
-impl<'a> Key<'a> {
-    /// From `[time, value, transition?]`, or an object with those fields.
-    fn parse(json: &'a Json) -> Result<Self> {
-        let part = |index: usize, name: &str| json.get(index).or_else(|| json.get(name));
-        let is_whole = json.get(3).is_none();
-        match (part(0, "time").and_then(number), part(1, "value")) {
-            (Some(time), Some(value)) if is_whole => {
-                Ok(Self { time, value, transition: transition(part(2, "transition"))? })
-            }
-            _ => Err(Error::argument(format!("{} is not a key.", describe(json)))
-                .hint("Send [time, value], or [time, value, transition].")),
-        }
-    }
-}
-
 /// Appends a track with its keys, and gives its index.
 pub fn append(
     scene: &Scene,
@@ -284,21 +233,4 @@ pub fn append(
         target.insert(clip, index, key).map_err(at(*number))?;
     }
     Ok(index)
-}
-
-/// A key's value, in a form that [`Target::insert`] takes back.
-pub fn value_of(codec: &Codec, clip: &Gd<Animation>, track: i32, key: i32) -> Json {
-    if clip.track_get_type(track) != EngineType::BEZIER {
-        return codec.brief(&clip.track_get_key_value(track, key));
-    }
-    let height = codec.brief(&clip.bezier_track_get_key_value(track, key).to_variant());
-    let handles = [
-        clip.bezier_track_get_key_in_handle(track, key),
-        clip.bezier_track_get_key_out_handle(track, key),
-    ];
-    if handles == [Vector2::ZERO; 2] {
-        return height;
-    }
-    let [before, after] = handles.map(|handle| codec.brief(&handle.to_variant()));
-    godot_mcp_protocol::json!({"value": height, "in_handle": before, "out_handle": after})
 }

@@ -1,11 +1,10 @@
-//! Signal connections and groups.
+//! The signal connections that a scene saves.
 
-use godot::classes::PackedScene;
+mod groups;
+
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use godot_mcp_protocol::catalog::node::{
-    AddToGroup, ConnectSignal, DisconnectSignal, GetNodeGroups, GetNodeSignals, RemoveFromGroup,
-};
+use godot_mcp_protocol::catalog::node::{ConnectSignal, DisconnectSignal, GetNodeSignals, Link};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
@@ -27,14 +26,10 @@ struct Ends {
 }
 
 impl Ends {
-    fn new(
-        scene: &Scene,
-        source: &str,
-        signal: String,
-        target: &str,
-        method: String,
-    ) -> Result<Self> {
-        Ok(Self { source: scene.node(source)?, signal, target: scene.node(target)?, method })
+    fn new(scene: &Scene, link: Link) -> Result<Self> {
+        let (source, target) =
+            (scene.node(&link.source_node_path)?, scene.node(&link.target_node_path)?);
+        Ok(Self { source, signal: link.signal_name, target, method: link.callback_name })
     }
 
     fn existing(&self) -> Option<Connection> {
@@ -71,13 +66,7 @@ impl EditorTool for GetNodeSignals {
 impl EditorTool for ConnectSignal {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let scene = cx.scene().await?;
-        let ends = Ends::new(
-            &scene,
-            &self.source_node_path,
-            self.signal_name,
-            &self.target_node_path,
-            self.callback_name,
-        )?;
+        let ends = Ends::new(&scene, self.link)?;
         [&ends.source, &ends.target].into_iter().for_each(scripts::refresh_scripts_of);
         let (sent, taken) = (
             find_signal(&ends.source, &ends.signal)?.most,
@@ -111,13 +100,7 @@ impl EditorTool for ConnectSignal {
 impl EditorTool for DisconnectSignal {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let scene = cx.scene().await?;
-        let ends = Ends::new(
-            &scene,
-            &self.source_node_path,
-            self.signal_name,
-            &self.target_node_path,
-            self.callback_name,
-        )?;
+        let ends = Ends::new(&scene, self.link)?;
         find_signal(&ends.source, &ends.signal)?;
         let connection = ends.existing().ok_or_else(|| {
             Error::new(Code::NotFound, "There is no such connection.")
@@ -137,71 +120,4 @@ fn from_another_scene(what: &str) -> Error {
         format!("{what} comes from an instanced or inherited scene, and would come back."),
     )
     .hint("Remove it in that scene.")
-}
-
-/// Sorted, and without the engine's own, which start with an underscore.
-fn groups(node: &Gd<Node>) -> Vec<String> {
-    let mut groups: Vec<String> =
-        node.get_groups().iter_shared().map(|group| group.to_string()).collect();
-    groups.retain(|group| !group.starts_with('_'));
-    groups.sort();
-    groups
-}
-
-impl EditorTool for GetNodeGroups {
-    async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let scene = cx.view().await?;
-        let node = scene.node(&self.node_path)?;
-        Ok(json!({"node_path": scene.path_of(&node), "groups": groups(&node)}))
-    }
-}
-
-impl EditorTool for AddToGroup {
-    async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let scene = cx.scene().await?;
-        let (node, group) = (scene.node(&self.node_path)?, self.group_name);
-        if group.trim().is_empty() {
-            return Err(Error::argument("group_name is empty.").hint("Give the group a name."));
-        }
-        if node.is_in_group(&group) {
-            return Err(Error::new(Code::AlreadyExists, format!("It is already in '{group}'."))
-                .hint("Nothing needs doing."));
-        }
-        cx.edit.set_group(&scene, &node, &group, true)?;
-        Ok(json!({"node_path": scene.path_of(&node), "group": group}))
-    }
-}
-
-impl EditorTool for RemoveFromGroup {
-    async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let scene = cx.scene().await?;
-        let (node, group) = (scene.node(&self.node_path)?, self.group_name);
-        if !node.is_in_group(&group) {
-            return Err(Error::new(Code::NotFound, format!("It is not in '{group:.80}'."))
-                .suggest(&group, groups(&node))
-                .or_hint("It is in no group."));
-        }
-        if !joined_here(&scene, &node, &group) {
-            return Err(from_another_scene(&format!("The group '{group}'")));
-        }
-        cx.edit.set_group(&scene, &node, &group, false)?;
-        Ok(json!({"node_path": scene.path_of(&node), "group": group}))
-    }
-}
-
-/// Whether this scene's own file would list the node's group.
-fn joined_here(scene: &Scene, node: &Gd<Node>, group: &str) -> bool {
-    let path = scene.path_of(node);
-    if node.get_scene_file_path().is_empty() && scene.own_node(&path).is_ok() {
-        return true;
-    }
-    let mut packed = PackedScene::new_gd();
-    packed.pack(&scene.root);
-    packed.get_state().is_some_and(|state| {
-        let is_node =
-            |index: &i32| state.get_node_path(*index).to_string().trim_start_matches("./") == path;
-        (0..state.get_node_count())
-            .find(is_node)
-            .is_some_and(|index| state.get_node_groups(index).contains(group))
-    })
 }

@@ -1,23 +1,23 @@
-//! Export presets, and the templates that they need.
+//! Export presets.
 
-use std::path::{Path, PathBuf};
+pub(super) mod templates;
 
-use godot::classes::{Engine, Os};
+use std::path::Path;
+
+use godot::classes::Engine;
 use godot::global::{str_to_var, var_to_str};
 use godot::prelude::*;
 use godot_mcp_project::config::Config;
 use godot_mcp_project::text::TextFile;
-use godot_mcp_protocol::catalog::export::{
-    CreateExportPreset, GetTemplateInfo, ListExportPresets, Platform,
-};
+use godot_mcp_protocol::catalog::export::{CreateExportPreset, ListExportPresets, Platform};
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 
 use super::EditorTool;
+use crate::editor::Cx;
 use crate::editor::files::EXPORT_PRESETS as FILE;
-use crate::editor::{Cx, interface};
-use crate::engine::{self, field, project, text};
+use crate::engine::project;
 use crate::value::Codec;
 
 pub(super) struct Preset {
@@ -217,46 +217,5 @@ impl EditorTool for CreateExportPreset {
             "platform": platform,
             "export_path": Preset::all()?[index].text("export_path"),
         }))
-    }
-}
-
-/// Where this version's templates belong.
-pub(super) fn templates_folder() -> PathBuf {
-    let info = Engine::singleton().get_version_info();
-    let mut parts: Vec<String> =
-        ["major", "minor", "patch"].map(|key| field::<i64>(&info, key).to_string()).into();
-    parts.pop_if(|patch| patch == "0");
-    parts.push(text(&info, "status"));
-    let variants =
-        ["mono", "double"].into_iter().filter(|feature| Os::singleton().has_feature(*feature));
-    parts.extend(variants.map(String::from));
-    let data = interface().get_editor_paths().expect("the editor has paths").get_data_dir();
-    Path::new(&data.to_string()).join("export_templates").join(parts.join("."))
-}
-
-pub(super) fn how_to_get_templates() -> String {
-    format!(
-        "Ask the user to choose Editor > Manage Export Templates > Download and Install, or to unpack this version's .tpz from godotengine.org/download/archive into {}. A preset's custom_template/release and custom_template/debug options work too.",
-        templates_folder().display()
-    )
-}
-
-impl EditorTool for GetTemplateInfo {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
-        let folder = templates_folder();
-        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-        let mut names: Vec<String> =
-            entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
-        names.retain(|name| name != "version.txt");
-        names.sort();
-        let note = names.is_empty().then(how_to_get_templates);
-        Ok(json!({
-            "engine_version": engine::version_text(),
-            "templates_base_dir": folder.parent().map(Path::to_string_lossy),
-            "version_dir": folder.to_string_lossy(),
-            "templates_installed": !names.is_empty(),
-            "platform_entries": names,
-        })
-        .with("note", note))
     }
 }

@@ -1,32 +1,16 @@
-//! The project's facts and settings, and writing its files.
+//! Reads and changes the project's settings.
 
-use godot::classes::{ProjectSettings, ResourceLoader, ResourceUid};
+use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use godot_mcp_project::config::Config;
-use godot_mcp_project::text::TextFile;
-use godot_mcp_project::{Project, ResPath};
-use godot_mcp_protocol::catalog::project::{
-    ConvertUid, GetProjectInfo, GetProjectMetadata, GetProjectSettings, SetProjectSetting,
-    WriteFile,
-};
+use godot_mcp_protocol::catalog::project::{GetProjectSettings, SetProjectSetting};
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json, nearest};
 
-use super::script::write_script;
-use super::{EditorTool, either};
-use crate::editor::{Cx, files, settings, tabs};
-use crate::engine::{self, project, setting_text};
-use crate::value::{Codec, Property, resolve_uid};
-
-pub(super) const MAIN_SCENE: &str = "application/run/main_scene";
-pub(super) const VIEWPORT_SIZE: [&str; 2] =
-    ["display/window/size/viewport_width", "display/window/size/viewport_height"];
-const RENDERER: &str = "rendering/renderer/rendering_method";
-
-fn setting(name: &str) -> Json {
-    Codec::default().whole(&ProjectSettings::singleton().get_setting(name))
-}
+use super::{MAIN_SCENE, RENDERER, VIEWPORT_SIZE, setting};
+use crate::editor::{Cx, settings, tabs};
+use crate::tools::EditorTool;
+use crate::value::{Codec, Property};
 
 fn all_settings() -> Vec<Property> {
     let all = Property::all(&ProjectSettings::singleton().upcast());
@@ -34,7 +18,7 @@ fn all_settings() -> Vec<Property> {
 }
 
 /// `{settings: {name: value}, count}`, cut to the default size.
-pub(super) fn settings_reply(names: &[&str], value_of: impl Fn(&str) -> Json) -> Json {
+pub fn settings_reply(names: &[&str], value_of: impl Fn(&str) -> Json) -> Json {
     let entries = Budget::share(1).take(names.iter().map(|name| json!({*name: value_of(name)})));
     let settings: Fields = entries
         .iter()
@@ -46,34 +30,6 @@ pub(super) fn settings_reply(names: &[&str], value_of: impl Fn(&str) -> Json) ->
     json!({"settings": settings, "count": names.len()})
         .with("truncated", is_cut)
         .with("note", is_cut.then_some("Narrow the prefix for the rest."))
-}
-
-impl EditorTool for GetProjectInfo {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
-        let main_scene = setting_text(MAIN_SCENE);
-        Ok(json!({
-            "project_name": setting_text("application/config/name"),
-            "project_version": setting_text("application/config/version"),
-            "godot_version": engine::version_text(),
-            "project_path": engine::project_path(),
-            "main_scene": resolve_uid(&main_scene).unwrap_or(main_scene),
-        }))
-    }
-}
-
-impl EditorTool for GetProjectMetadata {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
-        let renderer = setting_text(RENDERER);
-        let mut platforms = vec!["Windows", "macOS", "Linux", "Android", "iOS"];
-        platforms.extend((renderer == "gl_compatibility").then_some("Web"));
-        Ok(json!({
-            "features": setting("application/config/features"),
-            "renderer": renderer,
-            "viewport_size": {"width": setting(VIEWPORT_SIZE[0]), "height": setting(VIEWPORT_SIZE[1])},
-            "physics_2d_gravity": setting("physics/2d/default_gravity"),
-            "supported_platforms": platforms,
-        }))
-    }
 }
 
 impl EditorTool for GetProjectSettings {
@@ -175,48 +131,5 @@ fn setting_type(name: &str) -> Result<Type> {
                 .hint(format!("Did you mean '{}/{meant}'?", group(name).unwrap_or_default())))
         }
         _ => Ok(Type::Variant),
-    }
-}
-
-impl EditorTool for ConvertUid {
-    async fn run(self, _: &mut Cx) -> Result<Json> {
-        let path =
-            project().existing(&resolve_uid(&either(["uid", "path"], self.uid, self.path)?)?)?;
-        let uid_of = || ResourceLoader::singleton().get_resource_uid(path.as_str());
-        if uid_of() < 0 {
-            files::prepare_to_load(&path);
-        }
-        if uid_of() < 0 {
-            return Err(
-                Error::new(Code::NotFound, format!("{path} has no uid.")).hint("Use its path.")
-            );
-        }
-        Ok(
-            json!({"uid": ResourceUid::singleton().id_to_text(uid_of()).to_string(), "path": path.as_str()}),
-        )
-    }
-}
-
-/// `text` as the whole contents of `path`, in the line ends and BOM of the file that is there.
-pub(super) fn in_style_of(path: &ResPath, text: &str) -> String {
-    TextFile::read(path).unwrap_or_default().replaced(text)
-}
-
-impl EditorTool for WriteFile {
-    async fn run(self, cx: &mut Cx) -> Result<Json> {
-        let path = project().writable(&self.path)?.vacant(self.overwrite)?;
-        let contents = in_style_of(&path, &self.content);
-        let reply = json!({"path": path.as_str(), "bytes": contents.len()});
-        if path.has_extension(&["gd"]) {
-            return write_script(cx, &path, contents, reply);
-        }
-        if path.relative() == Project::FILE {
-            Config::parse(&contents).map_err(|error| error.within(&path))?;
-        }
-        if path.has_extension(tabs::EXTENSIONS) {
-            tabs::outlast_timestamp(&path).await;
-        }
-        cx.edit.write_file(&path, contents)?;
-        Ok(reply)
     }
 }
