@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use godot_mcp_project::Project;
+use godot_mcp_project::span::whole_words;
 use godot_mcp_protocol::catalog::editor::{GetEditorVersion, GetStatus};
 use godot_mcp_protocol::catalog::guidance::CallTool;
 use godot_mcp_protocol::catalog::insight::SearchCode;
@@ -84,6 +85,19 @@ impl Session {
         self.filter.allows(spec)
     }
 
+    /// Says how to reach the tools that `advice` names, if the profile does not list them.
+    pub(crate) fn with_way_to_tools(&self, advice: String) -> String {
+        let is_named = |spec: &&Spec| {
+            // `undo` and `batch` are words too.
+            spec.name.contains('_') && whole_words(&advice, spec.name).next().is_some()
+        };
+        let unlisted = self.allowed_tools().filter(|spec| !self.lists(spec)).filter(is_named);
+        match Vec::from_iter(unlisted.map(|spec| spec.name)).join(" and ") {
+            names if names.is_empty() => advice,
+            names => format!("{advice} Reach {names} through call_tool."),
+        }
+    }
+
     /// The project that calls are meant for. If only a running editor can tell, it is dialled.
     pub(crate) async fn project(&self) -> Option<Project> {
         if self.link.project().is_none() {
@@ -159,7 +173,7 @@ impl Session {
         let time_limit = spec.time_limit(&args) + queue_wait;
         let outcome = self.link.call(spec.name, args, time_limit, progress).await;
         if is_status {
-            return Ok(status::complete(outcome, &self.link, &self.mistakes));
+            return Ok(status::complete(outcome, self, &self.mistakes));
         }
         match (outcome, offline_args) {
             (Err(absence), Some(args)) if absence.code == Code::NoEditor => {

@@ -6,12 +6,13 @@ use godot_mcp_project::Project;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Json, Object, Result, VERSION};
 
-use crate::link::Link;
+use crate::Session;
 use crate::project::{self, ADDON_FOLDER};
 use crate::setup::addon;
 
 /// Adds to the editor's `answer`, or stands in for it.
-pub fn complete(answer: Result<Output>, link: &Link, mistakes: &[String]) -> Output {
+pub fn complete(answer: Result<Output>, session: &Session, mistakes: &[String]) -> Output {
+    let link = session.link();
     let is_connected = !answer
         .as_ref()
         .is_err_and(|error| matches!(error.code, Code::NoEditor | Code::Disconnected));
@@ -53,7 +54,8 @@ pub fn complete(answer: Result<Output>, link: &Link, mistakes: &[String]) -> Out
     }
     problems.extend_from_slice(mistakes);
     if !problems.is_empty() {
-        status.insert("problems".into(), problems.into());
+        let problems = problems.into_iter().map(|problem| session.with_way_to_tools(problem));
+        status.insert("problems".into(), problems.collect());
     }
     Output::new(&status.into(), Vec::new())
 }

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use godot::classes::{GDScript, Logger, Os};
@@ -25,7 +25,7 @@ type Sink = Box<dyn Fn(Entry)>;
 /// Shared with the bridge, which adds the games' messages.
 pub fn log() -> MutexGuard<'static, Log> {
     static LOG: LazyLock<Mutex<Log>> = LazyLock::new(Mutex::default);
-    LOG.lock().unwrap_or_else(PoisonError::into_inner)
+    godot_mcp_project::lock(&LOG)
 }
 
 /// Errors and warnings that `source` raised after `cursor`.

@@ -16,6 +16,10 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
+/// A benchmark's times include parsing the reply, on both sides, so that should add little.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Builds, tests, demonstrates and measures Godot MCP.
 ///
 /// Godot is taken from GODOT, then PATH, and is otherwise fetched into your cache folder.

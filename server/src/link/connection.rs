@@ -1,7 +1,7 @@
 //! Carries calls over one open socket until it breaks.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
@@ -47,7 +47,7 @@ pub async fn serve(socket: Socket, first: Call, queue: &mut Queue) {
 
 impl Connection {
     fn in_flight(&self) -> MutexGuard<'_, Replies> {
-        self.in_flight.lock().unwrap_or_else(PoisonError::into_inner)
+        godot_mcp_project::lock(&self.in_flight)
     }
 
     async fn read(&self, mut stream: SplitStream<Socket>) -> tungstenite::Result<()> {

@@ -92,7 +92,8 @@ impl ServerHandler for Server {
         let cancelled = || Err(Error::new(Code::Cancelled, "The call was cancelled."));
         let result = match outcome.unwrap_or_else(cancelled) {
             Ok(output) => CallToolResult::success(self.content(output)),
-            Err(error) => {
+            Err(mut error) => {
+                error.hint = error.hint.take().map(|hint| self.session.with_way_to_tools(hint));
                 let output = Output::new(&json!({"error": error}), Vec::new());
                 CallToolResult::error(self.content(output))
             }

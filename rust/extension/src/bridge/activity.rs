@@ -1,6 +1,6 @@
 //! What the main thread is doing, so that the bridge can say why a call has to wait.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 pub struct Activity {
@@ -15,7 +15,7 @@ pub struct Activity {
 pub fn activity() -> MutexGuard<'static, Activity> {
     static ACTIVITY: Mutex<Activity> =
         Mutex::new(Activity { last_frame: None, obstacle: None, call: None });
-    ACTIVITY.lock().unwrap_or_else(PoisonError::into_inner)
+    godot_mcp_project::lock(&ACTIVITY)
 }
 
 impl Activity {

@@ -1,7 +1,7 @@
 //! One server's connection: its calls go to the main thread, and the results come back.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use futures_util::{SinkExt, StreamExt};
 use godot_mcp_protocol::wire::{
@@ -25,7 +25,7 @@ pub struct Client {
 
 fn roster() -> MutexGuard<'static, Vec<Arc<Client>>> {
     static ROSTER: Mutex<Vec<Arc<Client>>> = Mutex::new(Vec::new());
-    ROSTER.lock().unwrap_or_else(PoisonError::into_inner)
+    godot_mcp_project::lock(&ROSTER)
 }
 
 impl Client {

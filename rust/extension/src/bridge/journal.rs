@@ -1,7 +1,7 @@
 //! The latest calls, for the dock. A call only leaves a note here; the dock reads when it likes.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use godot_mcp_protocol::wire::{Output, ToolCall};
@@ -30,7 +30,7 @@ pub struct Journal {
 /// `None` while there is no dock.
 pub fn journal() -> MutexGuard<'static, Option<Journal>> {
     static JOURNAL: Mutex<Option<Journal>> = Mutex::new(None);
-    JOURNAL.lock().unwrap_or_else(PoisonError::into_inner)
+    godot_mcp_project::lock(&JOURNAL)
 }
 
 impl Journal {

@@ -10,7 +10,7 @@ use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::discovery::{self, Instance};
 use godot_mcp_protocol::{Error, Result};
 
-use super::{Scene, tabs};
+use super::{Scene, index, tabs};
 use crate::engine::{self, project};
 
 /// How long tools must have been quiet before unsaved scenes are copied.
@@ -102,7 +102,9 @@ pub fn copy_unsaved_scenes() {
 
 /// Backs up a scene as it is in the editor.
 pub fn keep_unsaved(scene: &Scene) -> Result<u64> {
-    keep(&scene.path, Reason::Unsaved, scene.as_text()?.as_bytes())
+    let text = scene.as_text()?.into();
+    index::note_written_out(scene, &text);
+    keep(&scene.path, Reason::Unsaved, text.as_bytes())
         .map_err(|cause| Error::io(format!("back up {}", scene.name()), cause))
 }
 

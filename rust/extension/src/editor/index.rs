@@ -40,13 +40,16 @@ pub fn forget_unsaved_scenes() {
     WRITTEN_OUT.with_borrow_mut(HashMap::clear);
 }
 
+pub fn note_written_out(scene: &Scene, text: &Arc<str>) {
+    WRITTEN_OUT.with_borrow_mut(|known| known.insert(scene.root.instance_id(), text.clone()));
+}
+
 fn text_of(cx: &Cx, scene: &Scene) -> Arc<str> {
-    let root = scene.root.instance_id();
-    let known = WRITTEN_OUT.with_borrow(|known| known.get(&root).cloned());
+    let known = WRITTEN_OUT.with_borrow(|known| known.get(&scene.root.instance_id()).cloned());
     known.filter(|_| cx.is_query).unwrap_or_else(|| {
         // One that cannot be written out is then reported as unreadable, and stops no other.
         let text: Arc<str> = scene.as_text().unwrap_or_else(|error| error.message).into();
-        WRITTEN_OUT.with_borrow_mut(|known| known.insert(root, text.clone()));
+        note_written_out(scene, &text);
         text
     })
 }

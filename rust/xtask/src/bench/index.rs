@@ -30,12 +30,12 @@ pub fn rows(bench: &Bench, table: &mut Table) {
     table.add(Row::new("`cross_scene_update` of 2,000 scenes", "Editor script", 10.0), || {
         beside(Side::PluginOff, |side| update_scenes(bench, side))
     });
-    for (name, has_unsaved_scene) in [
-        ("Longest editor frame in a cold index", false),
-        ("Longest editor frame in queries with 5,001 unsaved nodes", true),
+    for (name, edit, target) in [
+        ("Longest editor frame in a cold index", false, Some(1.0)),
+        ("Longest editor frame in a query just after an edit", true, None),
     ] {
-        table.add(Row::new(name, "A frame at 60 Hz", 1.0), || {
-            Ok([longest_frames(bench, has_unsaved_scene)?, vec![1000.0 / 60.0]])
+        table.add(Row::new(name, "A frame at 60 Hz", target), || {
+            Ok([longest_frames(bench, edit)?, vec![1000.0 / 60.0]])
         });
     }
 }
@@ -144,8 +144,9 @@ user.add_child(node)
 await user.frames()
 times[1] = 0";
 
-/// Each sample is a new focused editor's longest frame while it builds its index and answers.
-fn longest_frames(bench: &Bench, has_unsaved_scene: bool) -> Result<Vec<f64>> {
+/// Each sample is a new focused editor's longest frame while it builds its index and answers,
+/// with a large scene unsaved.
+fn longest_frames(bench: &Bench, is_just_edited: bool) -> Result<Vec<f64>> {
     let sandbox = project(bench, Side::Ours, FULL)?;
     sandbox.write(SCENE, LARGE.text())?;
     first_scan(&sandbox)?;
@@ -153,12 +154,11 @@ fn longest_frames(bench: &Bench, has_unsaved_scene: bool) -> Result<Vec<f64>> {
     let longest = |_| {
         let editor = launch.clone().with_user().start(&sandbox)?;
         let client = sandbox.client("bench")?;
-        if has_unsaved_scene {
-            call(&client, "open_scene", json!({"scene_path": SCENE}))?;
-            call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
-        }
-        call(&client, "get_status", json!({}))?;
+        let edit = || call(&client, "add_to_group", json!({"node_path": ".", "group_name": "a"}));
+        call(&client, "open_scene", json!({"scene_path": SCENE}))?;
+        call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
         editor.user("await user.get_tree().create_timer(5).timeout")?;
+        is_just_edited.then(edit).transpose()?;
         editor.user(TIME_FRAMES)?;
         (0..5).try_for_each(|_| find(&client).map(drop))?;
         editor.user("return user.get_meta('times')[1] / 1000.0")?.as_f64().context("No time")

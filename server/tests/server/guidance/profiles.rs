@@ -149,3 +149,16 @@ fn read_only_mode_holds_through_find_tools_call_tool_and_batch() {
         assert!(is_checked || catalog::find(&name).unwrap().is_read_only(), "{name}");
     }
 }
+
+#[test]
+fn advice_says_how_to_reach_a_tool_that_is_not_listed() {
+    const WAY: &str = "Reach launch_editor through call_tool.";
+    for (profile, is_said) in [("lean", true), ("full", false)] {
+        let home = Home::new();
+        let (mut client, _) = in_project(&home, &[(PROFILE, profile)]);
+        let refusal = client.call("get_scene_tree", json!({}));
+        for advice in [refusal, client.status()] {
+            assert_eq!(advice.to_string().contains(WAY), is_said, "{advice}");
+        }
+    }
+}
