@@ -27,7 +27,6 @@ mod editor;
 mod export;
 mod files;
 mod game;
-mod game_2d;
 mod game_debug;
 mod game_input;
 mod game_nodes;
@@ -50,6 +49,7 @@ mod project;
 mod refactor;
 mod resources;
 mod scaffold;
+mod scenario;
 mod scenes;
 mod scripts;
 mod shaders;
@@ -73,7 +73,7 @@ fn main() -> ExitCode {
         authoring, project, files, scenes, nodes, instances, values, scripts, snippets, editor,
         history, lockstep, playtests, test_runs, game_input, game_nodes, game_sight, game_debug,
         resources, batch, outside, backups, guards, soak, game, bridge, lifecycle, window, index,
-        export, insight, check, assets, game_2d, interface, shaders, tiles, refactor, shuffle,
+        export, insight, check, assets, scenario, interface, shaders, tiles, refactor, shuffle,
         guidance, install, scaffold, skills, dock, limits
     );
     let folder = |test: &Trial| format!("res://{}/", test.name().replace("::", "/"));

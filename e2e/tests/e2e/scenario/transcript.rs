@@ -1,0 +1,103 @@
+//! Reads calls from Markdown, and makes them as a client that sees only the lean profile.
+//!
+//! A `calls` block holds `tool {arguments}`, each perhaps followed by `-> {part of the reply}`.
+//! A `batch` block is the same, sent as one call.
+
+use anyhow::{Context, Result, bail, ensure};
+use godot_mcp_e2e::{Client, Sandbox};
+
+use crate::support::*;
+
+pub struct Step {
+    pub tool: String,
+    pub args: Json,
+    /// A part that the reply must have.
+    pub shown: Json,
+}
+
+pub fn steps_of(markdown: &str) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    for block in markdown.replace('\r', "").split("```").skip(1).step_by(2) {
+        match block.split_once('\n').context("A block has no lines")? {
+            ("calls", lines) => steps.extend(calls_in(lines)?),
+            ("batch", lines) => steps.push(batch_of(calls_in(lines)?)),
+            (other, _) => bail!("Nothing checks a block of '{other}'."),
+        }
+    }
+    Ok(steps)
+}
+
+fn calls_in(lines: &str) -> Result<Vec<Step>> {
+    let mut steps: Vec<Step> = Vec::new();
+    // An indented line goes on from the one above.
+    for line in lines.replace("\n ", " ").lines() {
+        let (tool, json) = line.split_once(' ').context(line.to_owned())?;
+        let json: Json = json.parse().context(line.to_owned())?;
+        match steps.last_mut().filter(|_| tool == "->") {
+            Some(step) => step.shown = json,
+            None => steps.push(Step { tool: tool.into(), args: json, shown: json!({}) }),
+        }
+    }
+    Ok(steps)
+}
+
+fn batch_of(steps: Vec<Step>) -> Step {
+    let parts = |step: Step| (json!({"tool": step.tool, "args": step.args}), step.shown);
+    let (calls, results): (Vec<Json>, Vec<Json>) = steps.into_iter().map(parts).unzip();
+    Step { tool: "batch".into(), args: json!({"calls": calls}), shown: json!({"results": results}) }
+}
+
+/// Bytes are those of the arguments and of the replies, as JSON.
+#[derive(Debug, Default)]
+pub struct Cost {
+    pub calls: usize,
+    pub bytes_sent: usize,
+    pub bytes_received: usize,
+}
+
+pub struct LeanClient {
+    client: Client,
+    listed: Json,
+    pub cost: Cost,
+}
+
+impl LeanClient {
+    pub fn start(sandbox: &Sandbox) -> Result<Self> {
+        let mut server = sandbox.server();
+        server.env("GODOT_MCP_PROFILE", "lean");
+        let client = Client::start(server, "reader")?;
+        let listed = column(&client.request("tools/list", json!({}))?["tools"], "name");
+        Ok(Self { client, listed, cost: Cost::default() })
+    }
+
+    /// Gives the reply, which must have what the step shows, and no other error or warning.
+    pub fn follow(&mut self, Step { tool, args, shown }: &Step) -> Result<Json> {
+        let is_listed = self.listed.as_array().is_some_and(|names| names.contains(&json!(tool)));
+        let (name, sent) = match is_listed {
+            true => (tool.as_str(), args.clone()),
+            false => ("call_tool", json!({"tool": tool, "args": args})),
+        };
+        self.cost.calls += 1;
+        self.cost.bytes_sent += sent.to_string().len();
+        let reply = self.client.call(name, sent).unwrap_or_else(|error| json!({"error": error}));
+        self.cost.bytes_received += reply.to_string().len();
+        ensure!(
+            !has_unforeseen_fault(&reply, shown),
+            "{tool} {:.400} gave {reply}",
+            args.to_string()
+        );
+        assert_has(&reply, shown.clone());
+        Ok(reply)
+    }
+}
+
+fn has_unforeseen_fault(reply: &Json, shown: &Json) -> bool {
+    const FAULTS: [&str; 6] =
+        ["error", "errors", "engine_errors", "diagnostics", "warning", "warnings"];
+    let is_unforeseen = |fault: &str| {
+        reply.get(fault).is_some_and(|found| *found != 0) && shown.get(fault).is_none()
+    };
+    let mut results = reply["results"].as_array().into_iter().flatten().enumerate();
+    FAULTS.into_iter().any(is_unforeseen)
+        || results.any(|(at, result)| has_unforeseen_fault(result, &shown["results"][at]))
+}
