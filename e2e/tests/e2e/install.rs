@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::Result;
-use godot_mcp_e2e::process::{is_running, kill};
+use godot_mcp_e2e::process::is_running;
 use godot_mcp_e2e::{Client, Display, Sandbox, seed_script_docs};
 
 use crate::support::*;
@@ -50,23 +50,6 @@ fn command_line_calls_are_one_client(t: &Stage) {
     assert_holds(&call("undo", 1)["error"]["message"], "the client 'tester'");
     call("close_scene save=true", 0);
     assert_holds(t.read("~/own.tscn"), "name=\"B\"");
-}
-
-/// Ends the editors that a failed test leaves behind, since they are nobody's children.
-struct Sweeper<'a>(&'a Sandbox);
-
-impl Drop for Sweeper<'_> {
-    fn drop(&mut self) {
-        self.0.instances().into_iter().filter_map(|editor| editor.pid).for_each(kill);
-    }
-}
-
-/// The editor of that `launch_editor` reply has ended, and has logged no fault.
-#[track_caller]
-fn assert_ended_cleanly(launched: &Json) {
-    assert!(!is_running(launched["pid"].as_u64().unwrap() as u32));
-    let log = fs::read_to_string(launched["log"].as_str().unwrap()).unwrap();
-    ["ERROR", "leaked", "crashed"].into_iter().for_each(|fault| assert_lacks(&log, fault));
 }
 
 fn a_new_project_is_made_launched_and_quit(sandbox: &Arc<Sandbox>) -> Result<()> {

@@ -4,9 +4,11 @@ mod arena;
 mod brevity;
 mod build;
 mod checks;
+mod launched;
 mod pool;
 mod proofs;
 mod stage;
+mod transcript;
 mod yard;
 
 use std::collections::BTreeSet;
@@ -17,8 +19,10 @@ pub use brevity::empty_fields;
 pub use build::{native_preset, run_build};
 pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
 pub use godot_mcp_e2e::{Json, Launch, json};
+pub use launched::{Sweeper, assert_ended_cleanly};
 pub use pool::{alone, own, quit_shared_editors, shared, windowed};
 pub use stage::Stage;
+pub use transcript::{Cost, LeanClient, Step, steps_of};
 pub use yard::{YARD, lockstep, yard_line};
 
 /// The tools that a test has done, undone, redone and batched, comparing the saved bytes.

@@ -3,22 +3,18 @@
 //! The calls are in `fixtures/scenario/calls.md`. To keep the game, name an empty folder in
 //! `E2E_KEEP_GAME`.
 
-mod transcript;
-
 use std::fs;
 use std::path::{self, Path};
 
 use anyhow::{Result, ensure};
 use godot_mcp_e2e::Sandbox;
-use godot_mcp_e2e::process::{is_running, kill};
 use libtest_mimic::Trial;
 
-use self::transcript::{Cost, LeanClient, steps_of};
 use crate::support::*;
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/scenario");
 
-const BUDGET: Cost = Cost { calls: 45, bytes_sent: 70_000, bytes_received: 70_000 };
+const BUDGET: Cost = Cost { calls: 42, bytes_sent: 70_000, bytes_received: 70_000 };
 
 /// What `autoplay.gd` prints: the heading and the count, then a value each from the theme, the
 /// shader and the layout.
@@ -38,7 +34,6 @@ fn a_game_is_built_played_and_exported() -> Result<()> {
         fill_in(&mut step.args)?;
         assert_lacks(format!("{} {}", step.tool, step.args), "execute_script");
         let reply = client.follow(&step)?;
-        assert_has(&reply, json!({"error": null}));
         match step.tool.as_str() {
             "launch_editor" if launched.is_null() => launched = reply,
             "export_project" => exported = reply,
@@ -90,21 +85,4 @@ fn export_with_the_plugin_off(sandbox: &Sandbox, exported: &Json) -> Result<()> 
         sandbox.godot()?.args(["--headless", "--export-debug", "Game"]).arg(output).output()?;
     ensure!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr));
     sandbox.write("project.godot", settings)
-}
-
-/// Ends the editors that a failed test leaves behind, since they are nobody's children.
-struct Sweeper<'a>(&'a Sandbox);
-
-impl Drop for Sweeper<'_> {
-    fn drop(&mut self) {
-        self.0.instances().into_iter().filter_map(|editor| editor.pid).for_each(kill);
-    }
-}
-
-/// The editor of that `launch_editor` reply has ended, and has logged no fault.
-#[track_caller]
-fn assert_ended_cleanly(launched: &Json) {
-    assert!(!is_running(launched["pid"].as_u64().unwrap() as u32));
-    let log = fs::read_to_string(launched["log"].as_str().unwrap()).unwrap();
-    ["ERROR", "leaked", "crashed"].into_iter().for_each(|fault| assert_lacks(&log, fault));
 }

@@ -1,12 +1,13 @@
 //! Reads calls from Markdown, and makes them as a client that sees only the lean profile.
 //!
 //! A `calls` block holds `tool {arguments}`, each perhaps followed by `-> {part of the reply}`.
-//! A `batch` block is the same, sent as one call.
+//! A `batch` block is the same, sent as one call. A `gdscript` block is a file, which its first
+//! line names.
 
 use anyhow::{Context, Result, bail, ensure};
 use godot_mcp_e2e::{Client, Sandbox};
 
-use crate::support::*;
+use super::{Json, assert_has, column, json};
 
 pub struct Step {
     pub tool: String,
@@ -21,6 +22,7 @@ pub fn steps_of(markdown: &str) -> Result<Vec<Step>> {
         match block.split_once('\n').context("A block has no lines")? {
             ("calls", lines) => steps.extend(calls_in(lines)?),
             ("batch", lines) => steps.push(batch_of(calls_in(lines)?)),
+            ("gdscript", code) => steps.push(script_of(code)?),
             (other, _) => bail!("Nothing checks a block of '{other}'."),
         }
     }
@@ -45,6 +47,12 @@ fn batch_of(steps: Vec<Step>) -> Step {
     let parts = |step: Step| (json!({"tool": step.tool, "args": step.args}), step.shown);
     let (calls, results): (Vec<Json>, Vec<Json>) = steps.into_iter().map(parts).unzip();
     Step { tool: "batch".into(), args: json!({"calls": calls}), shown: json!({"results": results}) }
+}
+
+fn script_of(code: &str) -> Result<Step> {
+    let path = code.lines().next().and_then(|line| line.strip_prefix("# "));
+    let args = json!({"script_path": path.context("Name the file")?, "content": code});
+    Ok(Step { tool: "create_script".into(), args, shown: json!({"valid": true}) })
 }
 
 /// Bytes are those of the arguments and of the replies, as JSON.
