@@ -14,7 +14,7 @@ use crate::support::*;
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/scenario");
 
-const BUDGET: Cost = Cost { calls: 42, bytes_sent: 70_000, bytes_received: 70_000 };
+const BUDGET: Cost = Cost { calls: 45, bytes_sent: 56_000, bytes_received: 56_000 };
 
 /// What `autoplay.gd` prints: the heading and the count, then a value each from the theme, the
 /// shader and the layout.
@@ -34,6 +34,7 @@ fn a_game_is_built_played_and_exported() -> Result<()> {
         fill_in(&mut step.args)?;
         assert_lacks(format!("{} {}", step.tool, step.args), "execute_script");
         let reply = client.follow(&step)?;
+        assert_has(&reply, json!({"error": null}));
         match step.tool.as_str() {
             "launch_editor" if launched.is_null() => launched = reply,
             "export_project" => exported = reply,

@@ -89,23 +89,18 @@ impl LeanClient {
         self.cost.bytes_sent += sent.to_string().len();
         let reply = self.client.call(name, sent).unwrap_or_else(|error| json!({"error": error}));
         self.cost.bytes_received += reply.to_string().len();
-        ensure!(
-            !has_unforeseen_fault(&reply, shown),
-            "{tool} {:.400} gave {reply}",
-            args.to_string()
-        );
+        let batched = reply["results"].as_array().filter(|_| tool == "batch").into_iter().flatten();
+        let batched = batched.enumerate().map(|(at, result)| (result, &shown["results"][at]));
+        let is_faulty = batched.chain([(&reply, shown)]).any(has_unforeseen_fault);
+        ensure!(!is_faulty, "{tool} {:.400} gave {reply}", args.to_string());
         assert_has(&reply, shown.clone());
         Ok(reply)
     }
 }
 
-fn has_unforeseen_fault(reply: &Json, shown: &Json) -> bool {
-    const FAULTS: [&str; 6] =
-        ["error", "errors", "engine_errors", "diagnostics", "warning", "warnings"];
-    let is_unforeseen = |fault: &str| {
+fn has_unforeseen_fault((reply, shown): (&Json, &Json)) -> bool {
+    let faults = ["error", "errors", "engine_errors", "diagnostics", "warning", "warnings"];
+    faults.into_iter().any(|fault| {
         reply.get(fault).is_some_and(|found| *found != 0) && shown.get(fault).is_none()
-    };
-    let mut results = reply["results"].as_array().into_iter().flatten().enumerate();
-    FAULTS.into_iter().any(is_unforeseen)
-        || results.any(|(at, result)| has_unforeseen_fault(result, &shown["results"][at]))
+    })
 }
