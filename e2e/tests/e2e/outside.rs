@@ -5,7 +5,8 @@ use crate::support::*;
 tests! {
     shared: a_checkout_of_many_files_is_seen_by_the_next_call, a_loaded_resource_follows_its_file,
         an_instance_follows_its_file_under_unsaved_edits, a_broken_scene_file_leaves_the_tab_alone,
-        saving_never_puts_typing_over_an_outside_edit, an_instance_under_an_instance_survives_changes_to_both, a_new_image_can_be_used_at_once;
+        saving_never_puts_typing_over_an_outside_edit, an_instance_under_an_instance_survives_changes_to_both, a_new_image_can_be_used_at_once,
+        a_theme_is_reloaded_only_if_it_differs_and_as_one_change;
 }
 
 fn a_checkout_of_many_files_is_seen_by_the_next_call(t: &Stage) {
@@ -131,4 +132,23 @@ fn an_instance_under_an_instance_survives_changes_to_both(t: &Stage) {
     assert_eq!(t.saved(), saved);
     t.ok("move_file", json!({"path": "~/gun.gd", "new_path": "~/weapons/weapon.gd"}));
     assert_eq!(t.saved(), saved);
+}
+
+fn a_theme_is_reloaded_only_if_it_differs_and_as_one_change(t: &Stage) {
+    let theme = |size: u32| {
+        let sizes = ["A", "B", "C"].map(|it| format!("{it}/font_sizes/font_size = {size}\n"));
+        format!("[gd_resource type=\"Theme\" format=3]\n[resource]\n{}", sizes.concat())
+    };
+    t.file("~/a.tres", &theme(7));
+    t.add("Panel", "Panel");
+    t.set("Panel", "theme", json!("~/a.tres"));
+    t.user("user.set_meta('changes', [])\nuser.node('Panel').theme.changed.connect(user.get_meta('changes').append.bind(1))");
+    let seen = || {
+        t.ok("get_status", json!({}));
+        t.user("return [user.get_meta('changes').size(), user.node('Panel').theme.get_font_size('font_size', 'C')]")
+    };
+    t.user("ResourceSaver.save(user.node('Panel').theme)");
+    assert_eq!(seen(), json!([0, 7]));
+    t.write_outside("~/a.tres", &theme(9));
+    assert_eq!(seen(), json!([1, 9]));
 }

@@ -194,6 +194,11 @@ fn playing_rewrites_no_saved_scene(t: &Stage) {
     t.gives("play_scene", json!({}), json!({"scene_path": "~/hand.tscn", "saved": null}));
     assert_eq!(t.read("~/hand.tscn"), by_hand);
     t.gives("get_status", json!({}), json!({"current_scene": "~/hand.tscn"}));
+
+    t.file("~/a.tres", "[gd_resource type=\"CircleShape2D\" format=3]\n[resource]\n");
+    t.user("user.set_meta('shape', load('~/a.tres'))\nload('~/a.tres').radius = 3\nEditorInterface.set_object_edited(load('~/a.tres'), true)");
+    t.ok("play_scene", json!({}));
+    assert_holds(t.read("~/a.tres"), "radius = 3");
     // Or the editor would ask about that step as it quits.
     t.user("user.get_undo_redo().clear_history()");
 }

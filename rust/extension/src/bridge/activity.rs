@@ -21,7 +21,8 @@ pub fn activity() -> MutexGuard<'static, Activity> {
 impl Activity {
     pub fn note_frame(&mut self, now: Instant, is_nested: bool) {
         self.obstacle = is_nested.then_some("saving or importing, behind a progress dialog");
-        self.last_frame = Some(now);
+        // The frames of the progress dialog at start do not count.
+        self.last_frame = (!is_nested || self.last_frame.is_some()).then_some(now);
     }
 
     /// Completes "The editor is ...".

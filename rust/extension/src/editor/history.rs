@@ -10,6 +10,7 @@ use godot::prelude::*;
 
 use super::{interface, tabs};
 use crate::bridge::Client;
+use crate::bridge::activity::activity;
 use crate::edit::Step;
 use crate::engine::Subscription;
 
@@ -17,7 +18,7 @@ pub const GLOBAL: i32 = 0;
 
 #[derive(Clone, Default)]
 pub struct Entry {
-    /// When it was made, on the ledger's clock.
+    /// When it was made, on the ledger's clock. 0 is while the editor or this plugin started.
     pub made: u64,
     /// When it was last undone.
     pub undone: u64,
@@ -86,8 +87,10 @@ fn undo_redo(history: i32) -> Option<Gd<UndoRedo>> {
     crate::log::capture(|| manager().get_history_undo_redo(history)).0
 }
 
-pub fn has_global_steps() -> bool {
-    undo_redo(GLOBAL).is_some_and(|actions| actions.get_history_count() > 0)
+/// Whether the global history holds a step by the user, such as an edit to a resource file.
+pub fn has_global_step_by_user() -> bool {
+    let is_users = |entry: &Entry| entry.author.is_none() && entry.made > 0;
+    LEDGER.with_borrow_mut(|ledger| ledger.book(GLOBAL).entries.iter().any(is_users))
 }
 
 pub fn watch() -> [Subscription; 2] {
@@ -105,9 +108,11 @@ pub fn note(history: i32, is_commit: bool) {
     let Some(actions) = undo_redo(history) else { return };
     let (version, applied) = (actions.get_version(), (actions.get_current_action() + 1) as usize);
     let count = actions.get_history_count() as usize;
+    let is_starting = activity().last_frame.is_none();
     LEDGER.with_borrow_mut(|ledger| {
         ledger.clock += 1;
         let (clock, next, book) = (ledger.clock, ledger.next.clone(), ledger.book(history));
+        let made = if is_starting { 0 } else { clock };
         // The editor empties a history when it rebuilds the scene, which keeps its edits.
         let dropped = if count == 0 { book.entries[..book.applied].to_vec() } else { Vec::new() };
         book.entries.resize(count, Entry::default());
@@ -118,7 +123,7 @@ pub fn note(history: i32, is_commit: bool) {
                 .entries
                 .last_mut()
                 .into_iter()
-                .for_each(|last| *last = Entry { made: clock, ..next.clone() }),
+                .for_each(|last| *last = Entry { made, ..next.clone() }),
             before if version < before => {
                 book.entries.get_mut(applied).into_iter().for_each(|entry| entry.undone = clock)
             }

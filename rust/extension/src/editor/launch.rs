@@ -37,7 +37,7 @@ thread_local! {
 pub fn play(scene: &str, options: Options) {
     REQUESTED.set(Some(options));
     // Saving a scene is also the only way in which the user's edits to resource files get saved.
-    let may_save = || history::has_global_steps() && !resources::edited().is_empty();
+    let may_save = || history::has_global_step_by_user() && !resources::edited().is_empty();
     let spared = tabs::active().filter(|_| !may_save()).map(quirks::SparedAutosave::new);
     quirks::play_with_arguments(scene, agent_arguments);
     drop(spared);

@@ -16,7 +16,7 @@ use godot_mcp_protocol::{Code, Error, Result};
 use super::interface;
 use crate::engine::project;
 use crate::log;
-use crate::value::Snapshot;
+use crate::value::{Codec, Snapshot};
 
 /// The formats that hold a resource as its properties.
 pub const EXTENSIONS: &[&str] = &["tres", "res", "material", "theme", "anim", "meshlib"];
@@ -101,8 +101,11 @@ pub fn reload(path: &ResPath) -> bool {
     if let Some(mut cached) = cached.filter(|_| path.exists()) {
         let Some(fresh) = load_afresh(path).0 else { return false };
         if fresh.get_class() == cached.get_class() {
-            Snapshot::of(&fresh)
-                .complete_reload(&cached, || drop(load_with(path, CacheMode::REPLACE)));
+            // The editor's own saves change the file too, and there is nothing to take in then.
+            if Codec::default().stored(&fresh) != Codec::default().stored(&cached) {
+                let replace = || drop(load_with(path, CacheMode::REPLACE));
+                as_one_change(&cached, || Snapshot::of(&fresh).complete_reload(&cached, replace));
+            }
             mark_saved(&cached);
         } else {
             // Out of the cache, while those that hold it still save it as a reference to the file.
@@ -112,6 +115,18 @@ pub fn reload(path: &ResPath) -> bool {
     }
     note_in_step(path);
     true
+}
+
+/// A theme tells every control of each value that is set, which takes a minute in a large scene.
+fn as_one_change(resource: &Gd<Resource>, change: impl FnOnce()) {
+    let mut theme = resource.is_class("Theme").then(|| resource.clone());
+    theme.iter_mut().for_each(|theme| theme.set_block_signals(true));
+    change();
+    if let Some(mut theme) = theme {
+        theme.set_block_signals(false);
+        theme.notify_property_list_changed();
+        theme.emit_changed();
+    }
 }
 
 /// Keeps the next scene save from writing the resource's file again.

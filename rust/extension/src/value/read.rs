@@ -28,6 +28,11 @@ impl Codec {
         encode(&self.read(variant))
     }
 
+    /// What saving a resource would write, whether or not it has a file.
+    pub fn stored(&self, resource: &Gd<Resource>) -> Option<Fields> {
+        self.reader(usize::MAX).changed_properties(&resource.clone().upcast(), 0)
+    }
+
     /// As `whole`, for a value that code returned: long byte arrays become a preview.
     pub fn result(&self, variant: &Variant) -> Json {
         let value = Reader { previews_bytes: true, ..self.reader(usize::MAX) }.read(variant, 0);
