@@ -35,6 +35,8 @@ fn a_part_is_one_step_and_overwrites_nothing(t: &Stage) {
     assert_has(&reply["options"], json!({"speed": 300.0, "jump_height": 96.0}));
     assert_holds(&reply["use"], "instantiate_scene");
     t.gives("configure_input_mapping", json!({}), json!({"bindings": {"jump": ["Z"]}}));
+    let left = t.ok("configure_input_mapping", json!({}))["bindings"]["move_left"].take();
+    assert_eq!(left.as_array().map(Vec::len), Some(3), "{left}");
     t.ok("instantiate_scene", json!({"scene_path": files[2], "parent_path": "."}));
     assert_eq!(t.get("hero", "speed"), 300.0);
 

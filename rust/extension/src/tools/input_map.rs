@@ -17,6 +17,8 @@ use crate::editor::{Cx, settings};
 use crate::engine::field;
 use crate::game::events;
 
+const DEADZONE: f64 = 0.2;
+
 #[derive(Default)]
 struct Action {
     deadzone: f64,
@@ -50,6 +52,12 @@ impl Action {
     }
 }
 
+/// The setting of a new action.
+pub(super) fn action_with(bindings: &[Binding]) -> Result<Variant> {
+    let events = bindings.iter().map(bound_event).collect::<Result<_>>()?;
+    Ok(Action { deadzone: DEADZONE, events }.to_setting())
+}
+
 fn key_of(event: &Gd<InputEvent>) -> Option<i32> {
     let key = event.clone().try_cast::<InputEventKey>().ok()?;
     Some(key.get_keycode_with_modifiers().ord() | key.get_physical_keycode_with_modifiers().ord())
@@ -67,7 +75,7 @@ impl EditorTool for ConfigureInputMapping {
         let name = checked_name(self.action_name.as_deref())?;
         let (setting, existing) = (format!("input/{name}"), Action::read(name));
         let mut action = match (self.operation, existing) {
-            (Add, None) => Action { deadzone: 0.2, ..Action::default() },
+            (Add, None) => Action { deadzone: DEADZONE, ..Action::default() },
             (Add, Some(_)) => {
                 return Err(Error::new(
                     Code::AlreadyExists,

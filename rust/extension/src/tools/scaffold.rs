@@ -1,18 +1,22 @@
 //! Writes a working part of a game, with the input actions that it needs.
 
 use godot::classes::ProjectSettings;
+use godot::global::var_to_str;
 use godot::obj::Singleton;
+use godot_mcp_project::config::Config;
+use godot_mcp_project::text::TextFile;
 use godot_mcp_project::{ResPath, scaffold};
-use godot_mcp_protocol::catalog::input::ConfigureInputMapping;
+use godot_mcp_protocol::catalog::input::Binding;
 use godot_mcp_protocol::catalog::resource::{AutoloadAction, SetAutoload};
 use godot_mcp_protocol::catalog::scaffold::Scaffold;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, args, json};
+use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
+use super::input_map::action_with;
 use crate::classes;
 use crate::editor::scripts::{self, Diagnostic};
-use crate::editor::{Cx, files};
+use crate::editor::{Cx, files, settings};
 use crate::engine::{project, setting_text};
 use crate::value::resolve_uid;
 
@@ -22,13 +26,7 @@ impl EditorTool for Scaffold {
         for (path, text) in &part.files {
             write(cx, path, text)?;
         }
-        let mut added = Vec::new();
-        for (action, bindings) in part.actions {
-            if !ProjectSettings::singleton().has_setting(&format!("input/{action}")) {
-                add_action(cx, action, bindings).await?;
-                added.push(action);
-            }
-        }
+        let added = add_actions(cx, part.actions)?;
         if let Some((name, path)) = &part.autoload {
             add_autoload(cx, name, path).await?;
         }
@@ -56,15 +54,22 @@ fn write(cx: &mut Cx, path: &ResPath, text: &str) -> Result<()> {
     }
 }
 
-async fn add_action(cx: &mut Cx, action: &str, bindings: &[Json]) -> Result<()> {
-    for (index, event) in bindings.iter().enumerate() {
-        let operation = if index == 0 { "add" } else { "add_event" };
-        let call = [("operation", operation.into()), ("action_name", action.into())];
-        let call = call.into_iter().chain([("event", event.clone())]);
-        let call: Fields = call.map(|(name, value)| (name.to_owned(), value)).collect();
-        args::parse::<ConfigureInputMapping>(call)?.run(cx).await?;
+/// Those that the project lacks, in one write, since the editor saves its settings after each.
+fn add_actions<'a>(cx: &mut Cx, mut actions: Vec<(&'a str, &[Json])>) -> Result<Vec<&'a str>> {
+    actions.retain(|(name, _)| !ProjectSettings::singleton().has_setting(&format!("input/{name}")));
+    if actions.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(())
+    let file = settings::file();
+    let mut text = TextFile::read(&file)?.raw().to_owned();
+    for (name, bindings) in &actions {
+        let bindings: Vec<Binding> = serde_json::from_value(json!(bindings)).expect("it is tested");
+        let value = var_to_str(&action_with(&bindings)?).to_string();
+        text =
+            Config::parse(&text).map_err(|error| error.within(&file))?.with("input", name, &value);
+    }
+    cx.edit.write_file(&file, text)?;
+    Ok(actions.into_iter().map(|(name, _)| name).collect())
 }
 
 async fn add_autoload(cx: &mut Cx, name: &str, path: &ResPath) -> Result<()> {
