@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     shared: several_steps_across_scenes_and_files, the_users_step_is_never_undone,
         another_clients_step_is_theirs_until_it_leaves, a_file_changed_since_is_kept,
-        a_snippets_step_is_the_callers, undo_goes_on_past_a_save,
+        a_snippets_step_is_the_callers, undo_goes_on_past_a_save, the_users_undo_goes_on_past_a_save,
         undo_stops_where_steps_are_lost, a_write_tells_whose_history_it_ends;
     windowed: interleaves_with_the_keyboard;
 }
@@ -103,6 +103,20 @@ fn undo_goes_on_past_a_save(t: &Stage) {
     t.open("~/main.tscn");
     t.err("undo", json!({}), "conflict");
     assert_eq!(t.read("~/level.tscn"), empty, "the user's edit is neither saved nor dropped");
+}
+
+fn the_users_undo_goes_on_past_a_save(t: &Stage) {
+    let ctrl_z = || t.user("await user.shortcut(KEY_Z)");
+    t.user("EditorInterface.set_main_screen_editor('2D')");
+    t.scene("Level", "~/level.tscn");
+    t.add("A", "Node");
+    t.ok("save_scene", json!({}));
+    ctrl_z();
+    assert_eq!(t.children("."), json!([]));
+    ctrl_z();
+    t.wait_until("the scene's file to go", || !t.exists("~/level.tscn"));
+    t.gives("redo", json!({}), json!({"redone": ["MCP: Create Scene"]}));
+    assert_lacks(t.read("~/level.tscn"), "\"A\"");
 }
 
 fn undo_stops_where_steps_are_lost(t: &Stage) {

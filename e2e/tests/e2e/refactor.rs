@@ -14,16 +14,34 @@ const SCENES: [&str; 3] = ["actors/boss.tscn", "actors/fighter.tscn", "main.tscn
 #[track_caller]
 fn refactor(game: &Game, tool: &str, args: Json) -> Json {
     let before = game.files();
+    let is_first = round_trips().insert(tool.to_owned());
+    let batched = is_first.then(|| in_batch(game, tool, &args));
     let reply = game.ok(tool, args.clone());
     let after = game.files();
+    batched.inspect(|files| assert_eq!(*files, game.changed_since(&before), "batching {tool}"));
     assert_ne!(game.changed_since(&before), [""; 0], "{tool} {args} changed no file");
     assert_eq!(game.play(&[]), ROUND, "after {tool} {args}");
     game.ok("undo", json!({}));
     assert_eq!(game.changed_since(&before), [""; 0], "after undoing {tool} {args}");
     game.ok("redo", json!({}));
     assert_eq!(game.changed_since(&after), [""; 0], "after redoing {tool} {args}");
-    round_trips().insert(tool.to_owned());
     reply
+}
+
+/// The files that the call changes as a step of a batch, where a failing step reverts it.
+#[track_caller]
+fn in_batch(game: &Game, tool: &str, args: &Json) -> Vec<String> {
+    let (before, call) = (game.files(), json!({"tool": tool, "args": args}));
+    let failing = json!({"tool": "convert_uid", "args": {"path": "res://nowhere"}});
+    let error = game.client.err("batch", json!({"calls": [call, failing]}), "file_not_found");
+    assert_has(&error, json!({"step": 1, "engine_errors": null}));
+    assert_eq!(game.changed_since(&before), [""; 0], "after rolling back {tool} {args}");
+    game.ok("batch", json!({"calls": [call]}));
+    let changed = game.changed_since(&before);
+    assert_eq!(game.play(&[]), ROUND, "after batching {tool} {args}");
+    game.ok("undo", json!({}));
+    assert_eq!(game.changed_since(&before), [""; 0], "after undoing a batch of {tool}");
+    changed
 }
 
 fn symbol(script: &str, old: &str, new: &str) -> Json {

@@ -31,7 +31,7 @@ pub use moves::Moving;
 pub use renewal::renew_instances_of;
 pub use settle::{has_stale_tabs, is_unsettled, settle, settle_chore};
 pub use step::{Direction, Step};
-pub use warnings::end_of;
+pub use warnings::{end_of, warn_anew};
 
 use crate::bridge::Client;
 use crate::editor::{Scene, tabs};

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_project::disk::{self, Fingerprint};
-use godot_mcp_protocol::{Code, Error, Result};
+use godot_mcp_protocol::{Code, Error, Json, Result};
 
 use super::{Change, settle};
 use crate::bridge::Client;
-use crate::editor::{backups, files, history, interface, tabs};
+use crate::editor::{backups, files, history, outside, scripts, tabs};
+use crate::ui;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -44,12 +45,41 @@ impl GodotMcpStep {
     fn go(this: Gd<Self>, forward: bool) {
         let step = this.bind().step.clone();
         let outcome = step.go(if forward { Direction::Redo } else { Direction::Undo });
-        // The history moves on regardless, so all that can be done is to say so.
-        if let (Err(error), Some(mut toaster)) = (&outcome, interface().get_editor_toaster()) {
-            toaster.push_toast(&format!("Godot MCP left this step as it is: {}", error.message));
+        match &outcome {
+            Ok(()) => super::warn_anew(),
+            Err(refusal) if forward => complain(refusal),
+            Err(refusal) => settle::later(undo_after_saving(step.clone(), refusal.clone())),
         }
         step.failure.replace(outcome.err());
     }
+}
+
+/// The history moves on regardless, so all that can be done is to say so.
+fn complain(refusal: &Error) {
+    ui::toast(&format!("Godot MCP left this step as it is: {}", refusal.message));
+}
+
+/// Finishes the user's Undo, if all that held it up is a scene's file that is ahead of its tab.
+async fn undo_after_saving(step: Rc<Step>, refusal: Error) -> Result<()> {
+    let mut undone = history::Stack::all().into_iter().filter_map(|stack| stack.next_redo);
+    // Not found if the user has gone on, either way.
+    let entry = undone.find(|entry| entry.step.ptr_eq(&Rc::downgrade(&step)));
+    let file = refusal.details.get("file").and_then(Json::as_str);
+    let file = file.filter(|file| entry.is_some_and(|entry| entry.is_latest_in(file)));
+    // A save would also write what the user is typing, and go over another program's edit.
+    let is_harmless = |file: &ResPath| {
+        scripts::unsaved().is_empty()
+            && tabs::is_in_step(file)
+            && outside::check_before_saving(false).is_ok()
+    };
+    let outcome = match file.and_then(|file| tabs::resolve(file).ok()).filter(is_harmless) {
+        Some(file) => {
+            tabs::save(file.as_str(), &file).await.and_then(|()| step.go(Direction::Undo))
+        }
+        None => Err(refusal),
+    };
+    outcome.err().iter().for_each(complain);
+    Ok(())
 }
 
 impl Step {

@@ -1,6 +1,7 @@
 //! Tells of nodes that are valid but will not work. The engine keeps its own warnings from scripts.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use godot::classes::{Animation, AnimationNodeStateMachine, AnimationPlayer};
 use godot::prelude::*;
@@ -12,6 +13,18 @@ use crate::editor::Scene;
 use crate::value::Snapshot;
 
 const SHOWN: usize = 12;
+/// How many nodes' warnings are remembered before all may be said again.
+const REMEMBERED: usize = 1_000;
+
+thread_local! {
+    /// By client and node: the warnings that it has been given, and that held at the last look.
+    static TOLD: RefCell<HashMap<(u64, InstanceId), Vec<String>>> = RefCell::default();
+}
+
+/// Has the next look give every warning in full.
+pub fn warn_anew() {
+    TOLD.take();
+}
 
 enum Fault {
     /// The property is null, false or zero.
@@ -171,8 +184,9 @@ impl Edit {
         self.watched.pop();
     }
 
-    /// Adds to a call's reply what is still wrong with the nodes that it touched.
-    pub fn warn(&mut self, mut reply: Json) -> Json {
+    /// Adds to a call's reply what is still wrong with the nodes that it touched. What `client` has
+    /// been told already is only counted.
+    pub fn warn(&mut self, mut reply: Json, client: u64) -> Json {
         let mut watched = std::mem::take(&mut self.watched);
         let mut seen = HashSet::new();
         watched.retain(|(scene, node)| {
@@ -181,8 +195,9 @@ impl Edit {
                 && seen.insert(node.instance_id())
                 && scene.contains(node)
         });
-        let mut rows_by_class = std::collections::HashMap::new();
-        let (mut warnings, mut count) = (Vec::new(), 0);
+        let mut rows_by_class = HashMap::new();
+        let (mut warnings, mut count, mut repeats) = (Vec::new(), 0, 0);
+        let mut told = Some(TOLD.take()).filter(|told| told.len() < REMEMBERED).unwrap_or_default();
         for (scene, node) in &watched {
             let rows: &Vec<_> =
                 rows_by_class.entry(node.get_class().to_string()).or_insert_with(|| {
@@ -191,19 +206,26 @@ impl Edit {
                         .filter(|row| row.0.iter().any(|class| node.is_class(*class)))
                         .collect()
                 });
+            let key = (client, node.instance_id());
+            let earlier = told.remove(&key).unwrap_or_default();
             for (name, text) in rows.iter().filter_map(|row| Some((row.1.find(node)?, row.2))) {
-                count += 1;
-                if count <= SHOWN {
-                    warnings.push(format!(
-                        "'{}' {}",
-                        scene.path_of(node),
-                        text.replace("{}", &name)
-                    ));
+                let text = text.replace("{}", &name);
+                if earlier.contains(&text) {
+                    repeats += 1;
+                } else {
+                    count += 1;
+                    if count > SHOWN {
+                        continue;
+                    }
+                    warnings.push(format!("'{}' {text}", scene.path_of(node)));
                 }
+                told.entry(key).or_default().push(text);
             }
         }
+        TOLD.set(told);
         warnings.extend((count > SHOWN).then(|| format!("And {} more of these.", count - SHOWN)));
-        if count > 0
+        warnings.extend((repeats > 0).then(|| format!("{repeats} as before.")));
+        if !warnings.is_empty()
             && let Some(fields) = reply.as_object_mut()
             && let Json::Array(listed) = fields.entry("warnings").or_insert(Json::Array(Vec::new()))
         {

@@ -143,6 +143,13 @@ pub fn note_saved(scene: &str) {
 }
 
 impl Entry {
+    /// Whether all that followed it in an open scene has been undone. If the tab is unsaved even
+    /// so, it is the file that is ahead, by an edit that was saved and then undone.
+    pub fn is_latest_in(&self, scene: &str) -> bool {
+        let own = Stack::all().into_iter().find(|stack| stack.scene.as_deref() == Some(scene));
+        own.is_none_or(|own| own.applied.iter().all(|other| other.made < self.made))
+    }
+
     /// Whether its author made a later step that can no longer be undone, and may build on it.
     pub fn lies_under_lost_step(&self) -> bool {
         let lost = |author: &Arc<Client>| {

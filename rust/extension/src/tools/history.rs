@@ -61,13 +61,6 @@ fn top(stack: &Stack, direction: Direction) -> Option<(&Entry, String)> {
     }
 }
 
-/// Whether all that followed `entry` in an open scene has been undone. If the tab is unsaved even
-/// so, it is the file that is ahead, by an edit that was saved and then undone.
-fn is_back_at(entry: &Entry, scene: &str) -> bool {
-    let own = Stack::all().into_iter().find(|stack| stack.scene.as_deref() == Some(scene));
-    own.is_none_or(|own| own.applied.iter().all(|other| other.made < entry.made))
-}
-
 async fn one_step(cx: &mut Cx, direction: Direction, skip_lost: bool) -> Result<String> {
     let (verb, command) =
         if direction == Direction::Undo { ("undo", "ui_undo") } else { ("redo", "ui_redo") };
@@ -139,7 +132,7 @@ async fn one_step(cx: &mut Cx, direction: Direction, skip_lost: bool) -> Result<
     let step = entry.step.upgrade();
     while let Some(refusal) = step.as_ref().and_then(|step| step.check(direction).err()) {
         let file = refusal.details.get("file").and_then(Json::as_str);
-        let scene = file.filter(|file| direction == Direction::Undo && is_back_at(entry, file));
+        let scene = file.filter(|file| direction == Direction::Undo && entry.is_latest_in(file));
         let scene = scene.and_then(tabs::find).ok_or(refusal)?;
         cx.edit.remark("saved", &*scene.path);
         super::scene::save(cx, scene, false).await?;

@@ -148,7 +148,8 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
         let handler = async {
             let reply = invoke(&mut cx, spec, args).await?;
             let reply = complete(spec, reply, cx.edit.take_remarks());
-            let reply = cx.edit.warn(reply.with("scene", cx.touched_scene.take().as_deref()));
+            let reply = reply.with("scene", cx.touched_scene.take().as_deref());
+            let reply = cx.edit.warn(reply, ticket.client().identity());
             cx.edit.prepare_commit().await.map(|()| reply)
         };
         let outcome = ticket.guard(limit, handler).await.map_err(|error| match cx.step {

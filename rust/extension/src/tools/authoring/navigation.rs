@@ -18,6 +18,7 @@ use super::{
     resource_in,
 };
 use crate::dispatch::{frames_until, next_frame};
+use crate::edit::warn_anew;
 use crate::editor::{Cx, Scene};
 use crate::nodes;
 use crate::tools::EditorTool;
@@ -150,6 +151,8 @@ impl EditorTool for BakeNavigation {
             surface.emit_changed();
             Ok(())
         })?;
+        // That nothing is walkable is news after a bake.
+        warn_anew();
         cx.edit.watch(&scene, &region);
         let count: i64 = baked.call("get_polygon_count", &[]).to();
         Ok(identify(&scene, &region)
