@@ -5,7 +5,8 @@ use crate::support::*;
 tests! {
     shared: instantiates_a_scene, a_scene_cannot_hold_itself, an_inner_property_survives,
         an_inner_connection_survives, an_inner_child_and_group_survive,
-        inherited_nodes_keep_their_place, a_duplicate_stays_an_instance, a_missing_instance_is_kept;
+        inherited_nodes_keep_their_place, a_duplicate_stays_an_instance, a_missing_instance_is_kept,
+        an_instance_follows_its_rewritten_file;
 }
 
 /// Gives the arguments that put `~/foe.tscn`, which has a child `Eye`, in the main scene.
@@ -109,4 +110,14 @@ fn a_missing_instance_is_kept(t: &Stage) {
     let add = json!({"scene": "~/main.tscn", "parent_path": ".", "node_type": "Node"});
     assert_has(&t.err("add_node", add, "file_not_found"), json!({"open_dialog": null}));
     assert_eq!(t.read("~/main.tscn"), text);
+}
+
+fn an_instance_follows_its_rewritten_file(t: &Stage) {
+    t.ok("instantiate_scene", foe(t));
+    for name in ["Ear", "Nose"] {
+        let text = t.read("~/foe.tscn");
+        let old = if name == "Ear" { "Eye" } else { "Ear" };
+        t.file("~/foe.tscn", &text.replace(old, name));
+        assert_eq!(t.children("Foe"), json!([name]));
+    }
 }

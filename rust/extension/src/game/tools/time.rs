@@ -85,7 +85,8 @@ impl GameTool for StepGame {
             _ if stopped == "time_limit" => Some(how_to_go_on(frames - ran)),
             true => window::missed_screen(PLAY_IN_A_WINDOW),
             false => {
-                Some("Not played in lockstep: steps take real time and may not repeat.".into())
+                super::once("Not played in lockstep: steps take real time and may not repeat.")
+                    .map(String::from)
             }
         };
         Ok(reply
