@@ -120,4 +120,12 @@ fn an_instance_follows_its_rewritten_file(t: &Stage) {
         t.file("~/foe.tscn", &text.replace(old, name));
         assert_eq!(t.children("Foe"), json!([name]));
     }
+    t.ok("undo", json!({}));
+    assert_eq!(t.children("Foe"), json!(["Ear"]));
+    let text = t.read("~/foe.tscn");
+    for z_index in [3, 4] {
+        t.write_outside("~/foe.tscn", &format!("{text}z_index = {z_index}\n"));
+        assert_eq!(t.get("Foe/Ear", "z_index"), z_index);
+    }
+    assert_lacks(t.saved(), "z_index");
 }

@@ -197,6 +197,8 @@ fn playing_rewrites_no_saved_scene(t: &Stage) {
 
     t.file("~/a.tres", "[gd_resource type=\"CircleShape2D\" format=3]\n[resource]\n");
     t.user("user.set_meta('shape', load('~/a.tres'))\nload('~/a.tres').radius = 3\nEditorInterface.set_object_edited(load('~/a.tres'), true)");
+    // The editor's own save draws a preview, which a headless one cannot.
+    t.editor.expect_error("Parameter \"t\" is null");
     t.ok("play_scene", json!({}));
     assert_holds(t.read("~/a.tres"), "radius = 3");
     // Or the editor would ask about that step as it quits.

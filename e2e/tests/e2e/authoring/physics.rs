@@ -148,7 +148,10 @@ fn warns_of_what_a_call_leaves_broken(t: &Stage) {
     let body =
         |name: &str| json!({"parent_path": ".", "node_type": "StaticBody2D", "node_name": name});
     assert_holds(&t.ok("add_node", body("Bare"))["warnings"], "'Bare' has no shape");
-    assert_has(&t.set("Bare", "z_index", json!(1)), json!({"warnings": ["1 as before."]}));
+    assert_has(
+        &t.set("Bare", "z_index", json!(1)),
+        json!({"warnings": ["Earlier warnings that still hold: 1."]}),
+    );
     assert_holds(t.another("other").set("Bare", "z_index", json!(2)), "'Bare' has no shape");
     let calls = json!([
         {"tool": "add_node", "args": body("Mended")},

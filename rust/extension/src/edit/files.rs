@@ -47,7 +47,11 @@ impl Contents {
         self.back_up(current.as_deref(), self.other.is_some())?;
         if let Some(bytes) = &self.other {
             self.folders.extend(disk::make_parents(file)?);
-            disk::write(file, bytes).inspect_err(|_| remove_empty(&mut self.folders))?;
+            let written = match current.is_some() && tabs::is_instanced(&self.path) {
+                true => replace_instanced(&self.path, bytes),
+                false => disk::write(file, bytes),
+            };
+            written.inspect_err(|_| remove_empty(&mut self.folders))?;
             self.sidecars
                 .drain(..)
                 .try_for_each(|(sidecar, bytes)| disk::write(sidecar.absolute(), &bytes))?;
@@ -84,6 +88,17 @@ impl Contents {
             remove_empty(&mut self.folders);
         }
     }
+}
+
+/// An open scene would keep its old instances, and save what differs as its own changes.
+fn replace_instanced(path: &ResPath, bytes: &[u8]) -> io::Result<()> {
+    disk::write_in_another_second(path.absolute(), bytes, tabs::find(path.as_str()).is_some())?;
+    let path = path.clone();
+    settle::later(async move {
+        let loading = tabs::loads_afresh(&path).then(|| path.to_string());
+        super::renew_instances_of(Vec::from_iter(loading)).await
+    });
+    Ok(())
 }
 
 impl Change for Contents {

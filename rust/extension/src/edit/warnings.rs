@@ -224,7 +224,8 @@ impl Edit {
         }
         TOLD.set(told);
         warnings.extend((count > SHOWN).then(|| format!("And {} more of these.", count - SHOWN)));
-        warnings.extend((repeats > 0).then(|| format!("{repeats} as before.")));
+        warnings
+            .extend((repeats > 0).then(|| format!("Earlier warnings that still hold: {repeats}.")));
         if !warnings.is_empty()
             && let Some(fields) = reply.as_object_mut()
             && let Json::Array(listed) = fields.entry("warnings").or_insert(Json::Array(Vec::new()))

@@ -111,6 +111,9 @@ pub fn reload_cached(path: &ResPath) {
         let reload = || drop(resources::load_with(path, CacheMode::REPLACE));
         if path.has_extension(shaders::EXTENSIONS) {
             shaders::reload_with_tab(path, reload)
+        } else if super::tabs::is_instanced(path) {
+            // Its instances share the loaded copy, by which the editor tells what they override.
+            resources::uncache(path)
         } else {
             reload()
         }

@@ -216,12 +216,12 @@ impl Stack {
     }
 }
 
-/// The open scenes whose steps will be dropped once the scene file at `path` is written: a save
-/// has the editor rebuild those that hold it, and any other write reloads the scene itself.
+/// The open scenes whose steps will be dropped once the scene file at `path` is written: the
+/// editor rebuilds those that hold it, and any write but a save reloads the scene itself.
 pub fn ended_by_writing(path: &str, is_from_tab: bool) -> Vec<String> {
     let is_rebuilt = |scene: &String| match scene == path {
         true => !is_from_tab,
-        false => is_from_tab && tabs::find(scene).is_some_and(|scene| scene.is_built_from(path)),
+        false => tabs::find(scene).is_some_and(|scene| scene.is_built_from(path)),
     };
     let with_steps = Stack::all().into_iter().filter(|stack| !stack.applied.is_empty());
     with_steps.filter_map(|stack| stack.scene).filter(is_rebuilt).collect()

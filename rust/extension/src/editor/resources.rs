@@ -98,7 +98,7 @@ pub fn deep_copy<T: Inherits<Resource>>(resource: &Gd<T>) -> Gd<T> {
 /// Makes the loaded resource, if there is one, match its file. Says whether it does.
 pub fn reload(path: &ResPath) -> bool {
     let cached = ResourceLoader::singleton().get_cached_ref(path.as_str());
-    if let Some(mut cached) = cached.filter(|_| path.exists()) {
+    if let Some(cached) = cached.filter(|_| path.exists()) {
         let Some(fresh) = load_afresh(path).0 else { return false };
         if fresh.get_class() == cached.get_class() {
             // The editor's own saves change the file too, and there is nothing to take in then.
@@ -108,13 +108,19 @@ pub fn reload(path: &ResPath) -> bool {
             }
             mark_saved(&cached);
         } else {
-            // Out of the cache, while those that hold it still save it as a reference to the file.
-            cached.set_path("");
-            cached.set_path_cache(path.as_str());
+            uncache(path);
         }
     }
     note_in_step(path);
     true
+}
+
+/// Has the next load read the file. Those that hold the old copy still save it as a reference.
+pub fn uncache(path: &ResPath) {
+    if let Some(mut cached) = ResourceLoader::singleton().get_cached_ref(path.as_str()) {
+        cached.set_path("");
+        cached.set_path_cache(path.as_str());
+    }
 }
 
 /// A theme tells every control of each value that is set, which takes a minute in a large scene.

@@ -39,6 +39,11 @@ pub fn find(path: &str) -> Option<Scene> {
     active().filter(is_it).or_else(|| all().into_iter().find(is_it))
 }
 
+/// Whether an open scene instances or inherits `file`.
+pub fn is_instanced(file: &ResPath) -> bool {
+    file.has_extension(EXTENSIONS) && all().iter().any(|scene| scene.is_built_from(file.as_str()))
+}
+
 pub fn unsaved() -> Vec<Scene> {
     all()
         .into_iter()

@@ -6,7 +6,7 @@ use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::catalog::project::WriteFile;
 use godot_mcp_protocol::{Json, Result, json};
 
-use crate::editor::{Cx, tabs};
+use crate::editor::Cx;
 use crate::engine::project;
 use crate::tools::EditorTool;
 use crate::tools::script::write_script;
@@ -26,9 +26,6 @@ impl EditorTool for WriteFile {
         }
         if path.relative() == Project::FILE {
             Config::parse(&contents).map_err(|error| error.within(&path))?;
-        }
-        if path.has_extension(tabs::EXTENSIONS) {
-            tabs::outlast_timestamp(&path).await;
         }
         cx.edit.write_file(&path, contents)?;
         Ok(reply)
