@@ -6,7 +6,6 @@ use godot::classes::object::ConnectFlags;
 use godot::classes::{ClassDb, ResourceLoader};
 use godot::global::str_to_var;
 use godot::prelude::*;
-use godot_mcp_project::ResPath;
 use godot_mcp_project::refactor::changes::{Change, Holder};
 
 use super::anchor::Anchor;
@@ -128,13 +127,4 @@ fn resources_by_id(scene: Option<&Scene>) -> HashMap<String, Gd<Resource>> {
         .flat_map(own)
         .map(|resource| (resource.get_scene_unique_id().to_string(), resource))
         .collect()
-}
-
-/// Makes the next load of a scene read its file. Reloading in place would change the state that
-/// open instances are compared with, and their old values would be saved as overrides.
-pub(super) fn forget_packed(path: &ResPath) {
-    if let Some(mut packed) = cached(path.as_str()) {
-        packed.set_path("");
-        packed.set_path_cache(path.as_str());
-    }
 }

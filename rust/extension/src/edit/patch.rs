@@ -15,7 +15,7 @@ use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::files::cannot_write;
-use super::loaded::{self, Alterations};
+use super::loaded::Alterations;
 use super::moves::Moving;
 use super::renewal::{Renewal, source_among};
 use super::{Change, Edit, settle};
@@ -115,7 +115,7 @@ impl Patch {
         let (involved, _vacated) = moved.transpose()?.unwrap_or_default();
         changed_scripts.extend(involved.into_iter().map(|path| (path, true)));
         for (path, is_live) in scenes {
-            loaded::forget_packed(&path);
+            resources::uncache(&path);
             renewal.changed.push(path.to_string());
             if is_live {
                 tabs::adopt_own_write(&path)

@@ -112,7 +112,7 @@ pub fn reload_cached(path: &ResPath) {
         if path.has_extension(shaders::EXTENSIONS) {
             shaders::reload_with_tab(path, reload)
         } else if super::tabs::is_instanced(path) {
-            // Its instances share the loaded copy, by which the editor tells what they override.
+            // Reloading in place would change the state that open instances are compared with.
             resources::uncache(path)
         } else {
             reload()
