@@ -18,6 +18,11 @@ func _exit_tree() -> void:
 		_host = null
 
 
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_APPLICATION_FOCUS_IN and _host != null:
+		_host.call(&"rouse")
+
+
 ## Called by Godot 4.6 and later, for every game that the editor starts.
 func _run_scene(_scene: String, args: PackedStringArray) -> PackedStringArray:
 	return args if _host == null else _host.call(&"game_arguments", args)

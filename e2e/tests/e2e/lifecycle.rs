@@ -14,7 +14,7 @@ tests! {
     own: the_plugin_switches_off_and_on;
     alone: a_client_outlives_editors, a_crash_fails_the_call_and_ends_the_game,
         a_missing_library_gets_one_message, an_older_godot_gets_one_message, a_headless_editor_has_no_bridge_unasked,
-        an_import_or_export_leaves_the_live_editor_alone;
+        an_import_or_export_leaves_the_live_editor_alone, a_resting_editor_serves_a_call;
 }
 
 fn the_plugin_switches_off_and_on(t: &Stage) {
@@ -133,5 +133,15 @@ fn an_import_or_export_leaves_the_live_editor_alone(sandbox: &Arc<Sandbox>) -> R
     let packed = String::from_utf8_lossy(&std::fs::read(pack)?).replace("godot_mcp/plugin.cfg", "");
     assert!(packed.contains("shipped/main.tscn") && !packed.contains("godot_mcp"));
     t.add("A", "Node");
+    editor.quit()
+}
+
+fn a_resting_editor_serves_a_call(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let launch = godot_mcp_e2e::Launch::headless().frame_sleep(100_000);
+    let editor = launch.with_user().start(sandbox)?;
+    editor.user("await user.get_tree().create_timer(4).timeout")?;
+    sandbox.write("late.gd", "class_name Late\nextends Node\n")?;
+    sandbox.client("tester")?.ok("create_scene", json!({"name": "a", "root_type": "Late"}));
+    assert_holds(sandbox.read("a.tscn")?, "late.gd");
     editor.quit()
 }

@@ -18,6 +18,10 @@ pub(super) fn advance() {
     WANTED_BY.set(None);
 }
 
+pub fn frame_number() -> u64 {
+    FRAME.get()
+}
+
 /// When a waiting call needs the next frame to begin.
 pub(super) fn wanted_by() -> Option<Instant> {
     WANTED_BY.get()

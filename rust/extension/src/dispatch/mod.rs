@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors, runnable};
-pub use frames::{frames_until, next_frame, off_main_thread, until, until_or};
+pub use frames::{frame_number, frames_until, next_frame, off_main_thread, until, until_or};
 use futures_util::future::LocalBoxFuture;
 use godot_mcp_protocol::limits::QUEUED_CALLS;
 use godot_mcp_protocol::wire::Output;
@@ -38,13 +38,15 @@ pub struct Dispatcher {
     /// One queue a client. A queue that was served goes to the back, so nobody starves.
     queues: VecDeque<VecDeque<Call>>,
     tasks: Vec<Task>,
+    last_event: Instant,
 }
 
 impl Dispatcher {
     pub fn new(runner: Runner) -> (Self, Inbox) {
         let (inbox, events) = Inbox::new();
         let waker = inbox.waker();
-        (Self { events, waker, runner, queues: VecDeque::new(), tasks: Vec::new() }, inbox)
+        let (queues, tasks) = Default::default();
+        (Self { events, waker, runner, queues, tasks, last_event: Instant::now() }, inbox)
     }
 
     /// Serves calls at the end of a frame, waiting for more until `idle_end`, and working no longer
@@ -101,7 +103,14 @@ impl Dispatcher {
         self.tasks.iter().any(|task| task.ticket.hold() == Hold::Everyone)
     }
 
+    /// Whether it has had nothing to do for a while.
+    pub fn is_quiet(&self, now: Instant) -> bool {
+        const QUIET: Duration = Duration::from_secs(3);
+        self.tasks.is_empty() && self.queues.is_empty() && now > self.last_event + QUIET
+    }
+
     fn handle(&mut self, event: Event) {
+        self.last_event = Instant::now();
         match event {
             Event::Wake => {}
             Event::Call(call) => {

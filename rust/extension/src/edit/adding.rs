@@ -8,6 +8,7 @@ use godot_mcp_protocol::Result;
 use super::Edit;
 use super::anchor::Anchor;
 use super::nodes::{Place, Placement, child};
+use crate::dispatch::frame_number;
 use crate::editor::Scene;
 use crate::nodes;
 
@@ -16,6 +17,8 @@ pub(super) struct Parent {
     scene: Scene,
     node: Gd<Node>,
     anchor: Rc<Anchor>,
+    /// No node is freed and no tab switched by the editor until this frame has passed.
+    frame: u64,
 }
 
 /// `name`, or with the next number that no child of `parent` has.
@@ -39,17 +42,17 @@ fn free_name(parent: &Gd<Node>, name: &str) -> StringName {
 
 impl Edit {
     fn last_parent(&self) -> Option<&Parent> {
-        self.last_parent.as_ref().filter(|parent| parent.node.is_instance_valid())
+        self.last_parent.as_ref().filter(|parent| parent.frame == frame_number())
     }
 
-    /// The scene in which the last change added a node, if it did.
+    /// The scene in which the last change added a node, if it did and that is still the active tab.
     pub fn scene_added_to(&self) -> Option<&Scene> {
         self.last_parent().map(|parent| &parent.scene)
     }
 
     /// As [`Scene::node`], for a node that is to get a child.
     pub fn parent_at(&self, scene: &Scene, path: &str) -> Result<Gd<Node>> {
-        let is_it = |last: &&Parent| last.scene.root == scene.root && last.anchor.has_path(path);
+        let is_it = |last: &&Parent| last.scene.path == scene.path && last.anchor.has_path(path);
         self.last_parent()
             .filter(is_it)
             .map_or_else(|| scene.node(path), |last| Ok(last.node.clone()))
@@ -79,15 +82,16 @@ impl Edit {
         // Made first, so that it frees the node if anything fails.
         let mut placement = Placement { here: None, other: None, node: owned.remove(0), owned };
         let wanted = StringName::from(nodes::check_name(name)?);
-        // By id, as the last one is freed when the editor rebuilds its scene.
-        let is_same =
-            |last: &Parent| last.node.instance_id_unchecked() == parent.instance_id_unchecked();
+        let is_same = |last: &Parent| {
+            last.frame == frame_number()
+                && last.node.instance_id_unchecked() == parent.instance_id_unchecked()
+        };
         let mut parent = match self.last_parent.take().filter(is_same) {
             Some(last) => last,
             None => {
                 self.make_editable(scene, parent)?;
                 let anchor = Anchor::new(scene, parent).into();
-                Parent { scene: scene.clone(), node: parent.clone(), anchor }
+                Parent { scene: scene.clone(), node: parent.clone(), anchor, frame: frame_number() }
             }
         };
         let node = &mut placement.node;

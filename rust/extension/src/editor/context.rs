@@ -10,7 +10,7 @@ use godot_mcp_project::ResPath;
 use godot_mcp_protocol::wire::Image;
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{Scene, interface, tabs};
+use super::{Scene, tabs};
 use crate::bridge::Client;
 use crate::dispatch::{Hold, Ticket};
 use crate::edit::Edit;
@@ -146,13 +146,11 @@ impl Cx {
         // Most steps of a batch go on in the scene that the last one added to.
         let is_meant = |scene: &Scene| match &self.named_scene {
             Some(named) => *named == *scene.path,
-            None => self.chosen_scene().is_none_or(|chosen| chosen == *scene.path),
+            None => CHOSEN.with_borrow(|chosen| {
+                chosen.get(&self.client().identity()).is_none_or(|it| **it == *scene.path)
+            }),
         };
-        let is_active =
-            |scene: &Scene| interface().get_edited_scene_root().as_ref() == Some(&scene.root);
-        if let Some(scene) =
-            self.edit.scene_added_to().filter(|scene| is_meant(scene) && is_active(scene))
-        {
+        if let Some(scene) = self.edit.scene_added_to().filter(|scene| is_meant(scene)) {
             self.touched_scene = Some(scene.path.clone());
             return Ok(scene.clone());
         }

@@ -125,6 +125,11 @@ impl GodotMcpEditor {
     }
 
     #[func]
+    fn rouse(&self) {
+        host().inspect(|host| host.pace.rouse());
+    }
+
+    #[func]
     fn game_arguments(&self, arguments: PackedStringArray) -> PackedStringArray {
         let ours = launch::agent_arguments();
         // After `--` the engine takes every argument for the game's own.
@@ -187,13 +192,27 @@ fn may_begin() -> bool {
 pub fn end_of_frame() {
     let Some(host) = host() else { return ui::refresh() };
     let now = Instant::now();
-    let (idle_end, work_end) = host.pace.deadlines(now);
-    // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
     let dispatcher = host.dispatcher.try_borrow_mut().ok();
+    let is_resting =
+        host.pace.may_rest(now) && dispatcher.as_ref().is_some_and(|it| it.is_quiet(now));
+    let (idle_end, work_end) = host.pace.deadlines(now, is_resting);
+    // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
     let dispatcher =
         dispatcher.filter(|_| !quirks::is_showing_progress() && !host.pace.is_nested());
     activity().note_frame(now, dispatcher.is_none());
     let Some(mut dispatcher) = dispatcher else { return };
+    if !is_resting {
+        do_chores(&host, &mut dispatcher);
+    }
+    host.pace.end_frame(dispatcher.serve(idle_end, work_end, may_begin));
+    if !dispatcher.is_held() {
+        activity().call = None;
+    }
+}
+
+/// Not inlined, so that a resting frame touches as little code as it can.
+#[inline(never)]
+fn do_chores(host: &Host, dispatcher: &mut Dispatcher) {
     // Each call flushes too, so this only keeps other threads' messages from piling up.
     if host.listener.is_due_for_flush(Duration::from_secs(10)) {
         host.listener.flush();
@@ -211,9 +230,5 @@ pub fn end_of_frame() {
     }
     if edit::is_unsettled() {
         dispatcher.try_chore(edit::settle_chore);
-    }
-    host.pace.end_frame(dispatcher.serve(idle_end, work_end, may_begin));
-    if !dispatcher.is_held() {
-        activity().call = None;
     }
 }

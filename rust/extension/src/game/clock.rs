@@ -153,7 +153,7 @@ pub fn end_frame() -> (Instant, Instant) {
         }
         let mut attention = clock.attention.borrow_mut();
         attention.take_if(|(called, _)| now > *called + ATTENTION);
-        attention.as_ref().map_or(now, |(_, pace)| pace.deadlines(now).0)
+        attention.as_ref().map_or(now, |(_, pace)| pace.deadlines(now, false).0)
     });
     (idle_end, idle_end.max(now + OVERTIME))
 }

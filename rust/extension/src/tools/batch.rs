@@ -1,6 +1,7 @@
 //! Runs many tools within one edit.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::rc::Rc;
 
 use godot_mcp_protocol::catalog::editor::{Batch, BatchCall};
@@ -8,7 +9,8 @@ use godot_mcp_protocol::catalog::{Spec, Tool};
 use godot_mcp_protocol::limits::BATCH_CALLS;
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Object, Result, args, json};
-use serde::Deserialize;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::{EditorTool, complete, invoke, invoke_with_text};
@@ -107,6 +109,27 @@ pub(super) fn take_text(tool: &str, args: &mut Object) -> Option<String> {
     let calls =
         args.get_mut("calls").filter(|calls| calls.is_string() && tool == Batch::spec().name)?;
     serde_json::from_value(std::mem::replace(calls, json!([]))).ok()
+}
+
+/// Whether `text` is an object whose keys are all among `known`.
+pub(super) fn has_only_keys(text: &str, known: &[&str]) -> bool {
+    struct Keys<'a>(&'a [&'a str]);
+    impl<'de> Visitor<'de> for Keys<'_> {
+        type Value = bool;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> std::result::Result<bool, M::Error> {
+            let mut are_known = true;
+            while let Some((key, IgnoredAny)) = map.next_entry::<&str, _>()? {
+                are_known &= self.0.contains(&key);
+            }
+            Ok(are_known)
+        }
+    }
+    serde_json::Deserializer::from_str(text).deserialize_map(Keys(known)).unwrap_or(false)
 }
 
 fn read<'a>(batch: Batch) -> Vec<Call<'a>> {

@@ -46,7 +46,7 @@ mod tree;
 mod view;
 mod visual_shader;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use futures_util::future::LocalBoxFuture;
@@ -55,7 +55,6 @@ use godot_mcp_protocol::catalog::{self, Place, Register, Spec, Tool, place};
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::{Output, unreadable};
 use godot_mcp_protocol::{Error, Json, Object, Result, args};
-use serde::de::IgnoredAny;
 
 use crate::bridge::activity::activity;
 use crate::bridge::switches;
@@ -81,7 +80,13 @@ type Handler = for<'a> fn(&'a mut Cx, Object) -> LocalBoxFuture<'a, Result<Json>
 type TextHandler = for<'a> fn(&'a mut Cx, &str) -> Option<LocalBoxFuture<'a, Result<Json>>>;
 
 #[derive(Default)]
-struct Handlers(HashMap<&'static str, Handler>, Vec<(&'static str, TextHandler)>);
+struct Handlers(HashMap<&'static str, Handler>, Vec<Bulk>);
+
+struct Bulk {
+    tool: &'static str,
+    parameters: Vec<&'static str>,
+    handler: TextHandler,
+}
 
 static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
     let mut handlers = Handlers::default();
@@ -92,9 +97,13 @@ static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
 impl<T: EditorTool> Register<T, place::Editor> for Handlers {
     fn register(&mut self) {
         if const { T::IS_BULK } {
-            self.1.push((T::spec().name, |cx, text| {
-                Some(Box::pin(serde_json::from_str::<T>(text).ok()?.run(cx)))
-            }));
+            let declared = T::spec().schema()["properties"].as_object().into_iter().flatten();
+            let names = declared.map(|(name, _)| name.as_str());
+            self.1.push(Bulk {
+                tool: T::spec().name,
+                parameters: names.filter(|name| *name != "scene").collect(),
+                handler: |cx, text| Some(Box::pin(serde_json::from_str::<T>(text).ok()?.run(cx))),
+            });
         }
         self.0.insert(T::spec().name, |cx, args| Box::pin(async { T::parse(args)?.run(cx).await }));
     }
@@ -204,12 +213,9 @@ async fn invoke(cx: &mut Cx, spec: &'static Spec, mut args: Object) -> Result<Js
 
 /// As [`invoke`], for arguments that are still text.
 async fn invoke_with_text(cx: &mut Cx, spec: &'static Spec, text: &str) -> Result<Json> {
-    let is_declared =
-        |key: &&str| *key != "scene" && spec.schema()["properties"].get(key).is_some();
-    let keys = || serde_json::from_str::<BTreeMap<&str, IgnoredAny>>(text);
-    if let Some((_, handler)) = HANDLERS.1.iter().find(|(name, _)| *name == spec.name)
-        && keys().is_ok_and(|keys| keys.keys().all(is_declared))
-        && let Some(work) = handler(cx, text)
+    if let Some(bulk) = HANDLERS.1.iter().find(|bulk| bulk.tool == spec.name)
+        && batch::has_only_keys(text, &bulk.parameters)
+        && let Some(work) = (bulk.handler)(cx, text)
     {
         switches::admit(spec, &Object::new())?;
         return work.await;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
+use godot_mcp_e2e::usage::usage;
 use godot_mcp_e2e::{Client, Editor, Json, Launch, Sandbox, json};
 
 use super::peer::{self, Peer};
@@ -183,8 +184,18 @@ impl Bench {
         if side != Side::PluginOff {
             session.editor.wait_for("a first answer", || Ok(session.position(".").ok()))?;
         }
+        await_rest(&session.editor)?;
         Ok(session)
     }
+}
+
+/// A new editor builds its class reference on a thread, which would take a core from the first row.
+fn await_rest(editor: &Editor) -> Result<()> {
+    editor.wait_for("the editor to come to rest", || {
+        let before = usage(editor.pid())?.cpu_milliseconds;
+        std::thread::sleep(Duration::from_secs(1));
+        Ok((usage(editor.pid())?.cpu_milliseconds - before < 300.0).then_some(()))
+    })
 }
 
 const ENABLE_PLUGIN: &str = "\

@@ -90,14 +90,15 @@ pub struct Table {
 }
 
 impl Table {
-    /// `filter` holds parts of the wanted rows' names, with `|` between them.
+    /// `filter` holds parts of the wanted rows' names, with `|` between them. `$` is a name's end.
     pub fn new(filter: &str) -> Self {
         Self { filter: filter.to_lowercase(), lines: Vec::new(), failures: 0 }
     }
 
     /// Measures and prints a row, if it is wanted. `measure` fails if any result is wrong.
     pub fn add(&mut self, row: Row, measure: impl FnOnce() -> Result<Both>) {
-        if !self.filter.split('|').any(|part| row.name.to_lowercase().contains(part)) {
+        let name = row.name.to_lowercase() + "$";
+        if !self.filter.split('|').any(|part| name.contains(part)) {
             return;
         }
         match measure() {
