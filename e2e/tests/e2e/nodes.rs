@@ -3,7 +3,7 @@
 use crate::support::*;
 
 tests! {
-    shared: adds_a_subtree, a_bad_child_adds_nothing, deletes_nodes, duplicates_a_subtree,
+    shared: a_rename_lists_the_playtests_that_it_may_break, adds_a_subtree, a_bad_child_adds_nothing, deletes_nodes, duplicates_a_subtree,
         moves_and_reorders, renames, references_follow_a_renamed_or_moved_node,
         knows_parents_and_children, takes_every_spelling_of_a_path, joins_and_leaves_groups,
         connects_and_disconnects;
@@ -177,4 +177,18 @@ fn connects_and_disconnects(t: &Stage) {
     t.edit("disconnect_signal", link.clone());
     assert_lacks(t.saved(), "[connection");
     t.refused("disconnect_signal", link, "not_found");
+}
+
+fn a_rename_lists_the_playtests_that_it_may_break(t: &Stage) {
+    t.add("Thorns", "Node2D");
+    t.script("Thorns", "~/thorns.gd", "extends Node2D\nvar pricks := 0\n");
+    t.file("~/a.playtest.json", r#"{"version": 1, "assertions": [{"expect": "$Thorns.pricks"}]}"#);
+    let listed = || json!({"playtests_to_check": ["~/a.playtest.json"]});
+    let symbol = json!({"script_path": "~/thorns.gd", "symbol": "pricks", "new_name": "stabs"});
+    t.gives("rename_symbol", symbol, listed());
+    t.gives("rename_node", json!({"node_path": "Thorns", "new_name": "Briar"}), listed());
+    let back = json!({"node_path": "Briar", "new_name": "Thorns"});
+    t.gives("rename_node", back, json!({"playtests_to_check": null}));
+    // Other tests in this editor run every playtest that they find.
+    t.ok("delete_file", json!({"path": "~/a.playtest.json"}));
 }

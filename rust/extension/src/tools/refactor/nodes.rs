@@ -24,6 +24,7 @@ pub async fn carry_references(
     if !scene.path.ends_with(".tscn") || (node.get_name() == name && parent.is_none()) {
         return rearrange(&mut cx.edit);
     }
+    super::remark_playtests(cx, node.get_name().to_string()).await?;
     let fate = if parent.is_some() { Fate::Moved } else { Fate::Renamed(name) };
     if unnamed::is_proved(cx, scene, std::slice::from_ref(node), fate).await? {
         return cx.edit.with_references_carried(rearrange);

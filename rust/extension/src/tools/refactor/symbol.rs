@@ -77,6 +77,7 @@ impl EditorTool for RenameSymbol {
         })
         .await?;
         doubts.check_engine_methods(&new_name)?;
+        super::remark_playtests(cx, doubts.old_name.clone()).await?;
         let reply = outcome.with_files(json!({"old_name": doubts.old_name, "new_name": new_name}));
         if dry_run {
             return Ok(outcome.report(reply, true));
