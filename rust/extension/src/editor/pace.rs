@@ -39,7 +39,8 @@ impl Pace {
             os: Os::singleton(),
             is_headless: engine::is_headless(),
             is_editor: engine::is_editor(),
-            slept_until: Cell::new(Instant::now()),
+            // Unknown, as a sleep may still come before the first frame that is paced.
+            slept_until: Cell::new(Instant::now() + REST),
             sleep: Cell::new((Duration::ZERO, Instant::now())),
             usual_sleep: Cell::new(None),
             main_loop: Cell::new((0, usize::MAX)),
