@@ -12,7 +12,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::calls::Recorder;
 use crate::log::Log;
-use crate::process::{PATIENCE, Process};
+use crate::process::{PATIENCE, Process, wait_for};
 use crate::{Json, json};
 
 /// A call that was sent and not yet received.
@@ -94,6 +94,13 @@ impl Client {
             Err(error) if error["code"] == code => error,
             Ok(other) | Err(other) => panic!("{call} should fail with {code}, but gave {other}"),
         }
+    }
+
+    /// The whole of `get_status`. An editor that is busy for a second gives only a part of it.
+    #[track_caller]
+    pub fn status(&self) -> Json {
+        let ask = || Ok(Some(self.ok("get_status", json!({}))).filter(|it| it["busy"].is_null()));
+        wait_for("a whole status", ask).unwrap()
     }
 
     /// Starts a call without waiting for it.

@@ -74,17 +74,14 @@ fn unsaved_edits_and_backups_outlive_a_crash(sandbox: &Arc<Sandbox>) -> Result<(
     client.ok("add_node", json!({"parent_path": ".", "node_type": "Timer"}));
     let copy =
         editor.wait_for("a copy of the scene", || Ok(backups("Main.tscn").get(0).cloned()))?;
-    assert_has(&client.ok("get_status", json!({})), json!({"problems": null}));
+    assert_has(&client.status(), json!({"problems": null}));
     editor.crash()?;
 
     let editor = Launch::headless().start(sandbox)?;
     let deleted = editor.wait_for("the editor", || {
         Ok(client.call("restore_backup", json!({"path": "Gone.tscn"})).ok())
     })?;
-    let status = editor.wait_for("a full status", || {
-        Ok(Some(client.ok("get_status", json!({}))).filter(|s| s["busy"].is_null()))
-    })?;
-    assert_holds(&status["problems"], copy["id"].as_str().unwrap());
+    assert_holds(&client.status()["problems"], copy["id"].as_str().unwrap());
     for id in [&copy["id"], &deleted["backups"][0]["id"]] {
         client.ok("restore_backup", json!({"id": id}));
     }
@@ -119,7 +116,7 @@ fn a_full_disk_leaves_the_old_file_whole(blank: &Arc<Sandbox>) -> Result<()> {
     for args in [json!({}), json!({"scene_path": "~/copy.tscn"})] {
         assert_has(&t.err("save_scene", args, "io"), json!({"open_dialog": null}));
         assert!(t.read("~/main.tscn") == old && !t.exists("~/copy.tscn"));
-        t.gives("get_status", json!({}), json!({"unsaved": ["~/main.tscn"]}));
+        assert_has(&t.status(), json!({"unsaved": ["~/main.tscn"]}));
     }
     t.ok("undo", json!({}));
     assert!(t.saved_files() == files, "no draft is left behind");

@@ -9,11 +9,11 @@ tests! {
 
 fn gives_its_status(t: &Stage) {
     t.add("A", "Node");
-    let status = t.ok("get_status", json!({}));
+    let status = t.status();
     assert_has(&status, json!({"connected": true, "unsaved": ["~/main.tscn"]}));
     assert_holds(&status["clients"], "tester");
     t.saved();
-    t.gives("get_status", json!({}), json!({"unsaved": []}));
+    assert_has(&t.status(), json!({"unsaved": []}));
 }
 
 fn gives_its_version_and_settings(t: &Stage) {

@@ -37,7 +37,7 @@ fn plays_replaces_and_stops(t: &Stage) {
     );
     let first: u32 = serde_json::from_value(reply["game_pid"].clone()).unwrap();
     t.logged(&format!("[game] children: 1 in {first}"));
-    assert_holds(&t.ok("get_status", json!({}))["game"], &first.to_string());
+    assert_holds(&t.status()["game"], &first.to_string());
 
     let second = play(t);
     t.logged(&format!("children: 1 in {second}"));

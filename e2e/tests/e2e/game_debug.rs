@@ -41,7 +41,7 @@ fn a_breakpoint_is_reported_and_stepped(t: &Stage) {
         assert_holds(&error["stack"], "_physics_process");
         assert_holds(&error["hint"], "debug_game");
     }
-    assert_holds(&t.ok("get_status", json!({}))["game"]["break"], "yard.gd");
+    assert_holds(&t.status()["game"]["break"], "yard.gd");
     assert_has(
         &debug(t, "status"),
         json!({"state": "break", "members": {"ticks": 4, "player": "Player"}}),

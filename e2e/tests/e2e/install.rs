@@ -56,13 +56,13 @@ fn a_new_project_is_made_launched_and_quit(sandbox: &Arc<Sandbox>) -> Result<()>
     let _sweeper = Sweeper(sandbox);
     let client = sandbox.client("tester")?;
     let first = client.ok("launch_editor", json!({"headless": true}));
-    assert_has(&client.ok("get_status", json!({})), json!({"project_name": "Fixture é"}));
+    assert_has(&client.status(), json!({"project_name": "Fixture é"}));
 
     let folder = sandbox.home().join("new/Spiel für 2");
     let args = json!({"project": folder, "create": true, "headless": true});
     let second = client.ok("launch_editor", args);
     assert_has(&second, json!({"created": true, "headless": true}));
-    assert_has(&client.ok("get_status", json!({})), json!({"project_name": "Spiel für 2"}));
+    assert_has(&client.status(), json!({"project_name": "Spiel für 2"}));
     client.ok("create_scene", json!({"name": "main", "root_type": "Node2D"}));
     client.ok(
         "set_project_setting",

@@ -46,7 +46,7 @@ fn a_loaded_resource_follows_its_file(t: &Stage) {
     t.user("user.node('A').shape.set('radius', 2.0)");
     t.write_outside("~/shape.tres", &circle("radius = 6.0\n"));
     assert_holds(t.err("save_scene", json!({}), "conflict"), "~/shape.tres");
-    assert_holds(t.ok("get_status", json!({}))["problems"].clone(), "~/shape.tres");
+    assert_holds(&t.status()["problems"], "~/shape.tres");
     assert_holds(t.read("~/shape.tres"), "6.0");
     t.ok("save_scene", json!({"overwrite": true}));
     assert_holds(t.read("~/shape.tres"), "radius = 2.0");
@@ -65,7 +65,7 @@ fn an_instance_follows_its_file_under_unsaved_edits(t: &Stage) {
         &format!("{part}\n[node name=\"New\" type=\"Timer\" parent=\".\"]\n"),
     );
     assert_eq!(t.children("P"), json!(["New"]));
-    assert_holds(t.ok("get_status", json!({}))["unsaved"].clone(), "~/main.tscn");
+    assert_holds(&t.status()["unsaved"], "~/main.tscn");
     let saved = t.saved();
     assert_holds(&saved, "z_index = 4");
     assert_lacks(&saved, "Timer");
@@ -144,7 +144,7 @@ fn a_theme_is_reloaded_only_if_it_differs_and_as_one_change(t: &Stage) {
     t.set("Panel", "theme", json!("~/a.tres"));
     t.user("user.set_meta('changes', [])\nuser.node('Panel').theme.changed.connect(user.get_meta('changes').append.bind(1))");
     let seen = || {
-        t.ok("get_status", json!({}));
+        t.status();
         t.user("return [user.get_meta('changes').size(), user.node('Panel').theme.get_font_size('font_size', 'C')]")
     };
     t.user("ResourceSaver.save(user.node('Panel').theme)");

@@ -146,7 +146,7 @@ fn unsaved_typing_is_a_conflict(t: &Stage) {
         "conflict",
     );
     assert_eq!(t.read("~/a.gd"), "extends Node\n");
-    assert_holds(&t.ok("get_status", json!({}))["unsaved"], "~/a.gd");
+    assert_holds(&t.status()["unsaved"], "~/a.gd");
     assert_holds(
         t.user(&format!("{tab}var typed = tab.text\ntab.undo()\nreturn typed")),
         "# typed",

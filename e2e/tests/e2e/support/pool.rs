@@ -63,6 +63,8 @@ pub fn quit_shared_editors() -> Vec<String> {
 /// An editor whose test failed is not given back, so one failure causes no others.
 fn borrow(pool: &Pool, launch: Launch, name: &str, test: fn(&Stage)) -> Result<()> {
     let idle = pool.lock().unwrap().pop();
+    // Closing the tabs has ended only the scenes' own histories.
+    idle.iter().try_for_each(|used| used.user("user.get_undo_redo().clear_history()").map(drop))?;
     let editor = idle.map_or_else(|| launch.with_user().start(&blank_project()?), Ok)?;
     perform(&editor, name, test)?;
     pool.lock().unwrap().push(editor);

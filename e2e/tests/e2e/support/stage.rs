@@ -57,6 +57,12 @@ impl<'a> Stage<'a> {
         assert_has(&self.ok(tool, args), expected);
     }
 
+    /// See [`Client::status`].
+    #[track_caller]
+    pub fn status(&self) -> Json {
+        self.shorten(self.client.status())
+    }
+
     /// Sends every call before reading any reply. All must succeed.
     pub fn pipeline(&self, calls: impl Iterator<Item = (&'static str, Json)>) {
         let sent: Vec<_> =
