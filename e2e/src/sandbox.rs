@@ -152,6 +152,13 @@ impl Sandbox {
         Client::start(self.server(), name)
     }
 
+    /// As [`Self::client`], with an environment variable for its server.
+    pub fn client_with(&self, name: &str, variable: &str, value: &str) -> Result<Client> {
+        let mut server = self.server();
+        server.env(variable, value);
+        Client::start(server, name)
+    }
+
     /// The discovery files in the private home.
     pub fn instances(&self) -> Vec<Instance> {
         let files = fs::read_dir(self.home().join(".godot-mcp/instances")).into_iter().flatten();

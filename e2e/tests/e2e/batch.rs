@@ -9,11 +9,6 @@ tests! {
         goes_on_in_scenes_that_the_editor_rebuilt;
 }
 
-fn batch(calls: Json) -> Json {
-    let call = |pair: &Json| json!({"tool": pair[0], "args": pair[1]});
-    json!({"calls": calls.as_array().unwrap().iter().map(call).collect::<Json>()})
-}
-
 fn failing() -> Json {
     json!(["delete_node", {"node_path": "Nobody"}])
 }

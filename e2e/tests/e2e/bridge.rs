@@ -2,8 +2,8 @@
 
 use std::net::TcpStream;
 
+use godot_mcp_e2e::Client;
 use godot_mcp_e2e::process::PATIENCE;
-use godot_mcp_e2e::{CallId, Client};
 use godot_mcp_protocol::discovery::{DEFAULT_HOST, url};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{HandshakeError, Message};
@@ -75,24 +75,6 @@ fn a_pinned_port_needs_its_token(t: &Stage) {
     pinned(&instance.token).ok("get_editor_version", json!({}));
     let error = pinned("wrong").err("get_editor_version", json!({}), "no_editor");
     assert_holds(error.to_string().to_lowercase(), "token");
-}
-
-/// Starts a call that lasts until the file `~/go` exists.
-pub fn begin_long_call(t: &Stage) -> CallId {
-    let code = "FileAccess.open('~/begun', FileAccess.WRITE).close()\n\
-                while not FileAccess.file_exists('~/go'):\n\tawait get_tree().process_frame";
-    let call = t.client.send("execute_script", t.args(json!({"code": code, "timeout": 60})));
-    t.wait_until("the call to begin", || t.exists("~/begun"));
-    call
-}
-
-/// As [`begin_long_call`], holding the main thread.
-pub fn block_the_editor(t: &Stage) -> CallId {
-    let code = "FileAccess.open('~/begun', FileAccess.WRITE).close()\n\
-                while not FileAccess.file_exists('~/go'): OS.delay_msec(5)";
-    let call = t.client.send("execute_script", t.args(json!({"code": code, "timeout": 100})));
-    t.wait_until("the call to begin", || t.exists("~/begun"));
-    call
 }
 
 fn a_cancelled_call_never_runs(t: &Stage) {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use godot_mcp_e2e::{Editor, Sandbox};
 
-use crate::bridge::begin_long_call;
 use crate::support::*;
 
 tests! {

@@ -33,15 +33,12 @@ fn writes_and_reads_text(t: &Stage) {
 }
 
 fn imports_what_it_writes(t: &Stage) {
-    let svg = |side: u32| {
-        format!("<svg xmlns='http://www.w3.org/2000/svg' width='{side}' height='{side}'/>")
-    };
     t.add("Sprite", "Sprite2D");
-    t.edit("write_file", json!({"path": "~/art/dot.svg", "content": svg(8)}));
+    t.edit("write_file", json!({"path": "~/art/dot.svg", "content": square_svg(8)}));
     t.set("Sprite", "texture", json!("~/art/dot.svg"));
     let width = "return user.node('Sprite').texture.get_width()";
     assert_eq!(t.user(width), 8);
-    t.file("~/art/dot.svg", &svg(12));
+    t.file("~/art/dot.svg", &square_svg(12));
     assert_eq!(t.user(width), 12);
     assert_holds(t.saved(), "path=\"~/art/dot.svg\"");
 }

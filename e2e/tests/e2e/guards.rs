@@ -2,7 +2,6 @@
 
 use godot_mcp_e2e::Client;
 
-use crate::bridge::block_the_editor;
 use crate::support::*;
 
 tests! {
@@ -68,9 +67,7 @@ fn a_dialog_is_named_and_blocks_no_call(t: &Stage) {
 }
 
 fn client_with(t: &Stage, variable: &str, value: &str) -> Client {
-    let mut server = t.editor.sandbox().server();
-    server.env(variable, value);
-    Client::start(server, variable).unwrap()
+    t.editor.sandbox().client_with(variable, variable, value).unwrap()
 }
 
 fn read_only_mode_changes_nothing(t: &Stage) {

@@ -7,7 +7,6 @@ use anyhow::Result;
 use godot_mcp_e2e::Sandbox;
 use godot_mcp_e2e::process::{is_running, wait_for};
 
-use crate::bridge::begin_long_call;
 use crate::support::*;
 
 tests! {

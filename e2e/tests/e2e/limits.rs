@@ -8,7 +8,6 @@ use godot_mcp_protocol::discovery::{DEFAULT_HOST, url};
 use godot_mcp_protocol::limits::{BATCH_CALLS, CLIENTS, QUEUED_CALLS, VALUE_DEPTH};
 use tungstenite::Message;
 
-use crate::bridge::block_the_editor;
 use crate::support::*;
 
 tests! {
@@ -77,11 +76,10 @@ func _import(_source, to, _options, _variants, _made):
     t.user("user.set_meta('importer', load('~/importer.gd').new())\nuser.add_import_plugin(user.get_meta('importer'))\nawait user.frames(5)");
     t.ok("get_editor_version", json!({}));
     t.write_outside("~/art/0.held", "");
-    (1..60).for_each(|n| t.write_outside(&format!("~/art/{n}.svg"), crate::tiles::SHEET));
+    (1..60).for_each(|n| t.write_outside(&format!("~/art/{n}.svg"), SHEET));
     t.user("user.get_tree().create_timer(0.1).timeout.connect(EditorInterface.get_resource_filesystem().scan)");
     t.wait_until("the import", || t.exists("~/begun"));
-    let write =
-        |n| t.args(json!({"path": format!("~/art/new_{n}.svg"), "content": crate::tiles::SHEET}));
+    let write = |n| t.args(json!({"path": format!("~/art/new_{n}.svg"), "content": SHEET}));
     let sent: Vec<_> = (0..3).map(|n| t.client.send("write_file", write(n))).collect();
     assert_holds(&t.ok("get_status", json!({}))["busy"], "import");
     assert!(!t.exists("~/art/new_0.svg"));

@@ -103,11 +103,9 @@ fn saving_never_puts_typing_over_an_outside_edit(t: &Stage) {
 }
 
 fn a_new_image_can_be_used_at_once(t: &Stage) {
-    let square =
-        |side| format!("<svg xmlns='http://www.w3.org/2000/svg' width='{side}' height='{side}'/>");
     t.add("A", "Sprite2D");
     for side in [8, 24] {
-        t.write_outside("~/art/a.svg", &square(side));
+        t.write_outside("~/art/a.svg", &square_svg(side));
         t.set("A", "texture", json!("~/art/a.svg"));
         assert_eq!(t.user("return user.node('A').texture.get_width()"), side);
     }

@@ -46,7 +46,7 @@ fn a_session_becomes_a_test_that_notices_a_change(t: &Stage) {
 
     t.ok("stop_scene", json!({}));
     rewrite(t, "~/yard.gd", "300 * Input", "240 * Input");
-    let line = text.lines().position(|line| line.contains("> 140")).unwrap() + 1;
+    let line = line_of(&text, "> 140");
     let failure = run(t, FILE);
     let place = json!({"file": FILE, "line": line, "frame": 30, "diverged_at": 1});
     assert_has(&failure, place);

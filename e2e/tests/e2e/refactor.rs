@@ -32,9 +32,7 @@ fn refactor(game: &Game, tool: &str, args: Json) -> Json {
 #[track_caller]
 fn in_batch(game: &Game, tool: &str, args: &Json) -> Vec<String> {
     let (before, call) = (game.files(), json!({"tool": tool, "args": args}));
-    let failing = json!({"tool": "convert_uid", "args": {"path": "res://nowhere"}});
-    let error = game.client.err("batch", json!({"calls": [call, failing]}), "file_not_found");
-    assert_has(&error, json!({"step": 1, "engine_errors": null}));
+    roll_back(&game.client, &call);
     assert_eq!(game.changed_since(&before), [""; 0], "after rolling back {tool} {args}");
     game.ok("batch", json!({"calls": [call]}));
     let changed = game.changed_since(&before);

@@ -8,9 +8,12 @@ use std::path::{self, Path};
 
 use anyhow::{Result, ensure};
 use godot_mcp_e2e::Sandbox;
-use libtest_mimic::Trial;
 
 use crate::support::*;
+
+tests! {
+    bare: a_game_is_built_played_and_exported;
+}
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/scenario");
 
@@ -19,11 +22,6 @@ const BUDGET: Cost = Cost { calls: 45, bytes_sent: 56_000, bytes_received: 56_00
 /// What `autoplay.gd` prints: the heading and the count, then a value each from the theme, the
 /// shader and the layout.
 const WON: &str = "You win! 10 / 10 ffe6a3 0.125 1132";
-
-pub fn tests() -> Vec<Trial> {
-    let run = || a_game_is_built_played_and_exported().map_err(|why| format!("{why:#}").into());
-    vec![Trial::test("scenario::a_game_is_built_played_and_exported", run)]
-}
 
 fn a_game_is_built_played_and_exported() -> Result<()> {
     let sandbox = std::env::var_os("E2E_KEEP_GAME").map_or_else(Sandbox::new, Sandbox::at)?;

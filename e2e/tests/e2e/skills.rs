@@ -2,10 +2,8 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use godot_mcp_e2e::Sandbox;
 use libtest_mimic::Trial;
 
 use crate::support::*;
@@ -26,9 +24,7 @@ fn follow(folder: &Path) -> Result<()> {
     let checks = |step: &Step| step.shown != json!({}) && step.tool != "create_script";
     ensure!(steps.iter().any(checks), "No `->` line shows that its calls have an effect.");
 
-    let sandbox =
-        Arc::new(Sandbox::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/blank"))?);
-    sandbox.setup()?;
+    let sandbox = blank_project()?;
     let needs_window = steps.iter().any(|step| step.tool == "take_screenshot");
     let launch = if needs_window { Launch::windowed() } else { Launch::headless() };
     let editor = launch.with_user().start(&sandbox)?;

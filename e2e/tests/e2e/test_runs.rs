@@ -1,7 +1,5 @@
 //! Running test scripts and frameworks' suites, through the tools and with no editor.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use godot_mcp_e2e::Sandbox;
 use godot_mcp_e2e::process::is_running;
@@ -10,7 +8,7 @@ use crate::support::*;
 
 tests! {
     shared: every_kind_of_failure_is_one, a_cancelled_run_ends_its_engine;
-    alone: the_command_line_works_on_a_fresh_clone;
+    bare: the_command_line_works_on_a_fresh_clone;
 }
 
 const MIXED: &str = "extends Node
@@ -51,10 +49,6 @@ func test_loops() -> void:
 		OS.delay_msec(10)
 ";
 
-fn line(part: &str) -> usize {
-    MIXED.lines().position(|line| line.contains(part)).unwrap() + 1
-}
-
 /// W9.
 fn every_kind_of_failure_is_one(t: &Stage) {
     t.editor.expect_error("missing");
@@ -76,10 +70,10 @@ fn every_kind_of_failure_is_one(t: &Stage) {
     let file = "~/test_mixed.gd";
     let expected = json!([
         {"method": "test_passes", "status": "pass"},
-        {"status": "fail", "file": file, "line": line("test_is_false")},
+        {"status": "fail", "file": file, "line": line_of(MIXED, "test_is_false")},
         {"status": "fail", "expected": 2, "actual": 3},
-        {"cause": "error", "file": file, "line": line("explode")},
-        {"cause": "error", "line": line("assert(")},
+        {"cause": "error", "file": file, "line": line_of(MIXED, "explode")},
+        {"cause": "error", "line": line_of(MIXED, "assert(")},
         {"cause": "crash"},
         {"cause": "quit"},
         {"method": "test_goes_on", "status": "pass"},
@@ -119,7 +113,7 @@ func _init() -> void:
 	quit()
 "#;
 
-fn the_command_line_works_on_a_fresh_clone(_: &Arc<Sandbox>) -> Result<()> {
+fn the_command_line_works_on_a_fresh_clone() -> Result<()> {
     let clone = Sandbox::new()?;
     let playtest = json!({"version": 1, "scene": "res://main.tscn", "frames": 3,
         "assertions": [{"expect": "ticks", "equals": 3}, {"expect": "get_tree().is_own"}]});

@@ -9,9 +9,6 @@ tests! {
         terrain_picks_its_edges, painted_tiles_collide, any_text_map_paints_what_it_shows;
 }
 
-/// Four cells of 16 pixels, of which the last is blank.
-pub const SHEET: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" width="64" height="16"><rect width="48" height="16" fill="#4a4"/></svg>"##;
-
 fn on_map(mut args: Json) -> Json {
     args["node_path"] = json!("Map");
     args
@@ -190,7 +187,7 @@ fn terrain_picks_its_edges(t: &Stage) {
 }
 
 /// Falls until it lands, and says where.
-pub const FALLER: &str = "\
+const FALLER: &str = "\
 extends CharacterBody2D
 
 func _physics_process(_delta: float) -> void:
@@ -201,18 +198,18 @@ func _physics_process(_delta: float) -> void:
 \t\tset_physics_process(false)
 ";
 
-pub fn add_faller(t: &Stage, source: &str) {
+fn add_faller(t: &Stage) {
     t.add("Body", "CharacterBody2D");
     t.add("Body/Shape", "CollisionShape2D");
     t.set("Body/Shape", "shape", json!({"class": "CircleShape2D", "radius": 4}));
     t.set("Body", "position", json!([8, 0]));
-    t.script("Body", "~/body.gd", source);
+    t.script("Body", "~/body.gd", FALLER);
 }
 
 fn painted_tiles_collide(t: &Stage) {
     add_map(t, "TileMapLayer", json!([{"atlas_coords": [1, 0], "collision": true}]));
     t.ok("fill_tiles", on_map(json!({"from_coords": [0, 1], "map": ["~", ".", "#"], "legend": {"~": [0, 0], "#": [1, 0]}})));
-    add_faller(t, FALLER);
+    add_faller(t);
     t.ok("play_scene", json!({}));
     assert_holds(t.logged("landed at"), "landed at 44");
 }

@@ -1,7 +1,5 @@
 //! What needs a window: pictures, focus, and a game that draws.
 
-use std::io::Cursor;
-
 use crate::support::*;
 
 tests! {
@@ -9,51 +7,13 @@ tests! {
         pictures_a_3d_camera, saves_a_picture_where_asked, takes_focus, plays_with_or_without_one;
 }
 
-pub const RED: [u8; 3] = [255, 0, 0];
-pub const GREEN: [u8; 3] = [0, 255, 0];
-
-pub struct Picture {
-    size: (u32, u32),
-    pixels: Vec<[u8; 3]>,
-}
-
-impl Picture {
-    /// Keeps a copy as `target/tmp/<name>.png`, for a person to look at.
-    pub fn take(t: &Stage, name: &str, args: Json) -> Self {
-        let reply = t.client.receive(t.client.send("take_screenshot", t.args(args))).unwrap();
-        let [bytes] = &reply.images[..] else { panic!("{} images", reply.images.len()) };
-        std::fs::write(format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR")), bytes).unwrap();
-        let picture = Self::decode(bytes);
-        let file = t.editor.sandbox().path(reply.json["save_path"].as_str().unwrap());
-        let (width, height) = Self::decode(&std::fs::read(file).unwrap()).size;
-        assert_has(&reply.json, json!({"width": width, "height": height}));
-        let scale = reply.json["image_scale"].as_f64().unwrap_or(1.0);
-        assert!((f64::from(width) * scale - f64::from(picture.size.0)).abs() < 3.0);
-        picture
-    }
-
-    fn decode(bytes: &[u8]) -> Self {
-        let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().unwrap();
-        let mut data = vec![0; reader.output_buffer_size().unwrap()];
-        let info = reader.next_frame(&mut data).unwrap();
-        let pixels = data.chunks(info.color_type.samples()).map(|p| [p[0], p[1], p[2]]).collect();
-        Self { size: (info.width, info.height), pixels }
-    }
-
-    /// How many pixels in a hundred are close to `colour`.
-    pub fn percent(&self, colour: [u8; 3]) -> usize {
-        let is_close = |pixel: &&[u8; 3]| pixel.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 40);
-        self.pixels.iter().filter(is_close).count() * 100 / self.pixels.len()
-    }
-}
-
-fn add(t: &Stage, node_type: &str, properties: Json) {
-    t.ok("add_node", json!({"parent_path": ".", "node_type": node_type, "properties": properties}));
-}
-
 fn fill(t: &Stage, colour: [u8; 3]) {
     let color = colour.map(|channel| channel / 255);
-    add(t, "ColorRect", json!({"color": color, "position": [-4000, -4000], "size": [8000, 8000]}));
+    t.add_with(
+        ".",
+        "ColorRect",
+        json!({"color": color, "position": [-4000, -4000], "size": [8000, 8000]}),
+    );
 }
 
 fn pictures_the_editor(t: &Stage) {
@@ -79,10 +39,14 @@ fn pictures_the_scene_just_opened(t: &Stage) {
 fn pictures_a_2d_camera(t: &Stage) {
     let args = json!({"viewport": "camera", "width": 320, "height": 240});
     assert_holds(t.err("take_screenshot", args.clone(), "not_found"), "No Camera3D or Camera2D");
-    add(t, "ColorRect", json!({"color": "red", "position": [1000, 1000], "size": [160, 120]}));
-    add(t, "Camera2D", json!({"position": [1000, 1000]}));
+    t.add_with(
+        ".",
+        "ColorRect",
+        json!({"color": "red", "position": [1000, 1000], "size": [160, 120]}),
+    );
+    t.add_with(".", "Camera2D", json!({"position": [1000, 1000]}));
     let shape = json!({"class": "CircleShape2D", "radius": 90});
-    add(t, "CollisionShape2D", json!({"position": [1000, 1000], "shape": shape}));
+    t.add_with(".", "CollisionShape2D", json!({"position": [1000, 1000], "shape": shape}));
     let before = t.saved();
     let picture = Picture::take(t, "camera_2d", args);
     assert_eq!((picture.size, picture.pixels.last()), ((320, 240), Some(&RED)));
@@ -94,8 +58,12 @@ fn pictures_a_3d_camera(t: &Stage) {
     t.ok("create_scene", json!({"name": "World", "root_type": "Node3D", "path": "~/world.tscn"}));
     let paint =
         json!({"class": "StandardMaterial3D", "shading_mode": "unshaded", "albedo_color": "#0f0"});
-    add(t, "MeshInstance3D", json!({"mesh": {"class": "BoxMesh", "material": paint}}));
-    add(t, "Camera3D", json!({"position": [0, 0, 3], "projection": "orthogonal", "size": 2}));
+    t.add_with(".", "MeshInstance3D", json!({"mesh": {"class": "BoxMesh", "material": paint}}));
+    t.add_with(
+        ".",
+        "Camera3D",
+        json!({"position": [0, 0, 3], "projection": "orthogonal", "size": 2}),
+    );
     let args = json!({"viewport": "camera", "width": 200, "height": 200});
     let green = Picture::take(t, "camera_3d", args).percent(GREEN);
     assert!((24..=26).contains(&green), "{green}% is green");

@@ -38,18 +38,14 @@ func _on_coin(body: Node3D) -> void:
 \tget_tree().quit()
 ";
 
-fn batch(t: &Stage, calls: Json) -> Json {
-    let call = |pair: &Json| json!({"tool": pair[0], "args": pair[1]});
-    let reply = t.ok(
-        "batch",
-        json!({"calls": calls.as_array().unwrap().iter().map(call).collect::<Json>()}),
-    );
+fn build(t: &Stage, calls: Json) -> Json {
+    let reply = t.ok("batch", batch(calls));
     assert_lacks(&reply, "engine_errors");
     reply
 }
 
 fn is_built_exported_and_run(t: &Stage) {
-    batch(
+    build(
         t,
         json!([
             ["create_scene", {"name": "Kit", "root_type": "Node3D", "path": "~/kit.tscn"}],
@@ -65,7 +61,7 @@ fn is_built_exported_and_run(t: &Stage) {
     let spin = json!([{"track_type": "rotation_3d", "target_path": "Coin/Look", "keys": [[0, [0, 0, 0]], [1, [0, 170, 0]]]}]);
     let shown = |is: bool| json!([{"target_path": "Coin/Look:visible", "keys": [[0, is]]}]);
     let chime = json!({"class": "AudioStreamGenerator"});
-    let built = batch(
+    let built = build(
         t,
         json!([
             ["create_scene", {"name": "Level", "root_type": "Node3D", "path": "~/level.tscn"}],
@@ -102,7 +98,7 @@ fn is_built_exported_and_run(t: &Stage) {
     assert_lacks(built, "warnings");
     t.script("Hero", "~/hero.gd", HERO);
     t.script(".", "~/level.gd", LEVEL);
-    batch(
+    build(
         t,
         json!([
             ["connect_signal", {"source_node_path": "Coin", "signal_name": "body_entered", "target_node_path": ".", "callback_name": "_on_coin"}],

@@ -4,7 +4,6 @@ mod clients;
 mod sizes;
 
 use clients::{the_inspector, the_python_client, the_typescript_client};
-use godot_mcp_e2e::Client;
 use sizes::default_replies_are_short_on_a_large_project;
 
 use crate::support::*;
@@ -17,9 +16,7 @@ tests! {
 }
 
 fn a_lean_client_reaches_every_tool(t: &Stage) {
-    let mut server = t.editor.sandbox().server();
-    server.env("GODOT_MCP_PROFILE", "lean");
-    let lean = Client::start(server, "lean").unwrap();
+    let lean = t.editor.sandbox().client_with("lean", "GODOT_MCP_PROFILE", "lean").unwrap();
     let found = lean.ok("find_tools", json!({"query": "put a node in a group"}));
     let tool = &entry(&found["tools"], "name", "add_to_group")["name"];
     let call = |group: &str| json!({"tool": tool, "args": {"node_path": ".", "group_name": group}});

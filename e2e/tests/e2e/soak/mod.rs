@@ -17,8 +17,8 @@ use self::parsers::{
 tests! {
     shared: eight_clients_lose_no_reply, random_edits_match_a_model;
     own: every_tool_survives_bad_arguments;
-    alone: kills_damage_nothing, scene_text_never_panics, value_spellings_never_panic,
-        wire_messages_never_panic;
+    alone: kills_damage_nothing;
+    bare: scene_text_never_panics, value_spellings_never_panic, wire_messages_never_panic;
 }
 
 fn size<T>(slice: T, whole: T) -> T {

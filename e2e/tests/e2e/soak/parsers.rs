@@ -1,11 +1,9 @@
 //! Feeds our own parsers mutated samples.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
-use godot_mcp_e2e::Sandbox;
 use godot_mcp_project::config::Config;
 use godot_mcp_project::document::Document;
 use godot_mcp_protocol::value::{Decoder, Literal, Type, Value, encode};
@@ -29,7 +27,7 @@ const MESSAGES: &[&str] = &[
     r#"{"type":"tool_result","id":"1","error":"a","failure":{"code":"io","message":"a","line":3}}"#,
 ];
 
-pub fn scene_text_never_panics(_: &Arc<Sandbox>) -> Result<()> {
+pub fn scene_text_never_panics() -> Result<()> {
     fuzz("Scene text", SCENES, |text| {
         let has_settings = Config::parse(text).map(|config| config.with("a", "b", "1")).is_ok();
         Document::parse(text).is_ok() || has_settings
@@ -37,7 +35,7 @@ pub fn scene_text_never_panics(_: &Arc<Sandbox>) -> Result<()> {
     Ok(())
 }
 
-pub fn value_spellings_never_panic(_: &Arc<Sandbox>) -> Result<()> {
+pub fn value_spellings_never_panic() -> Result<()> {
     let types =
         ["Transform3D", "Color", "Dictionary", "PackedVector2Array", "Array", "int", "NodePath"];
     let types =
@@ -52,7 +50,7 @@ pub fn value_spellings_never_panic(_: &Arc<Sandbox>) -> Result<()> {
     Ok(())
 }
 
-pub fn wire_messages_never_panic(_: &Arc<Sandbox>) -> Result<()> {
+pub fn wire_messages_never_panic() -> Result<()> {
     fuzz("Wire messages", MESSAGES, |text| match serde_json::from_str(text) {
         Ok(Request::ToolCall(call)) => catalog::find(&call.tool).is_ok_and(|spec| {
             !spec.time_limit(&call.args).is_zero() && args::repair(spec.schema(), call.args).is_ok()

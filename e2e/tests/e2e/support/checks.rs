@@ -45,3 +45,9 @@ pub fn entry<'a>(list: &'a Json, key: &str, value: &str) -> &'a Json {
         None => panic!("no {key} is {value:?} in {:.3000}", list.to_string()),
     }
 }
+
+/// The number of the first line that holds `part`.
+#[track_caller]
+pub fn line_of(text: &str, part: &str) -> usize {
+    text.lines().position(|line| line.contains(part)).unwrap() + 1
+}

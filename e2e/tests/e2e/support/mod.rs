@@ -1,10 +1,13 @@
 //! What tests are written with.
 
 mod arena;
+mod batches;
 mod brevity;
 mod build;
+mod busy;
 mod checks;
 mod launched;
+mod picture;
 mod pool;
 mod proofs;
 mod stage;
@@ -15,12 +18,15 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
 
 pub use arena::{ARENA, Game, ROUND, arena};
+pub use batches::{batch, roll_back};
 pub use brevity::empty_fields;
 pub use build::{native_preset, run_build};
-pub use checks::{assert_has, assert_holds, assert_lacks, column, entry};
+pub use busy::{begin_long_call, block_the_editor};
+pub use checks::{assert_has, assert_holds, assert_lacks, column, entry, line_of};
 pub use godot_mcp_e2e::{Json, Launch, json};
 pub use launched::{Sweeper, assert_ended_cleanly};
-pub use pool::{alone, own, quit_shared_editors, shared, windowed};
+pub use picture::{GREEN, Picture, RED, SHEET, square_svg};
+pub use pool::{alone, bare, blank_project, own, quit_shared_editors, shared, windowed};
 pub use stage::Stage;
 pub use transcript::{Cost, LeanClient, Step, steps_of};
 pub use yard::{YARD, lockstep, yard_line};

@@ -20,7 +20,7 @@ for _tab in EditorInterface.get_open_scenes().size():
 \tawait user.frames()";
 
 /// A project with nothing in it but the addon.
-fn blank_project() -> Result<Arc<Sandbox>> {
+pub fn blank_project() -> Result<Arc<Sandbox>> {
     let sandbox = Sandbox::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/blank"))?;
     sandbox.setup()?;
     Ok(Arc::new(sandbox))
@@ -51,6 +51,11 @@ pub fn own(name: &str, test: fn(&Stage)) -> Result<()> {
 /// Runs a test that starts its editors itself.
 pub fn alone(_name: &str, test: fn(&Arc<Sandbox>) -> Result<()>) -> Result<()> {
     test(&blank_project()?)
+}
+
+/// Runs a test that needs no project made for it.
+pub fn bare(_name: &str, test: fn() -> Result<()>) -> Result<()> {
+    test()
 }
 
 /// Gives what went wrong.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use godot_mcp_protocol::catalog;
 
-use super::{Json, Stage, assert_has, empty_fields, json};
+use super::{Json, Stage, assert_has, empty_fields, json, roll_back};
 
 impl Stage<'_> {
     /// Makes a change, and checks that it is exactly one named step of the editor's history, that
@@ -42,9 +42,7 @@ impl Stage<'_> {
     #[track_caller]
     fn in_batch(&self, tool: &str, args: &Json, before: &State) -> State {
         let call = json!({"tool": tool, "args": args});
-        let failing = json!({"tool": "convert_uid", "args": {"path": "res://nowhere"}});
-        let error = self.err("batch", json!({"calls": [call, failing]}), "file_not_found");
-        assert_has(&error, json!({"step": 1, "engine_errors": null}));
+        roll_back(&self.client, &self.args(call.clone()));
         self.assert_state(before, &format!("rolling back {tool}"));
 
         let reply = self.ok("batch", json!({"calls": [call]}));

@@ -97,6 +97,15 @@ impl<'a> Stage<'a> {
         );
     }
 
+    /// Adds a node that is named after its class.
+    #[track_caller]
+    pub fn add_with(&self, parent: &str, node_type: &str, properties: Json) {
+        self.ok(
+            "add_node",
+            json!({"parent_path": parent, "node_type": node_type, "properties": properties}),
+        );
+    }
+
     #[track_caller]
     pub fn set(&self, node: &str, property: &str, value: Json) -> Json {
         self.ok(

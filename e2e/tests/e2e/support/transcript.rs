@@ -71,9 +71,7 @@ pub struct LeanClient {
 
 impl LeanClient {
     pub fn start(sandbox: &Sandbox) -> Result<Self> {
-        let mut server = sandbox.server();
-        server.env("GODOT_MCP_PROFILE", "lean");
-        let client = Client::start(server, "reader")?;
+        let client = sandbox.client_with("reader", "GODOT_MCP_PROFILE", "lean")?;
         let listed = column(&client.request("tools/list", json!({}))?["tools"], "name");
         Ok(Self { client, listed, cost: Cost::default() })
     }

@@ -1,6 +1,6 @@
 //! A small game for tests to play.
 
-use super::{Json, Stage, json};
+use super::{Json, Stage, json, line_of};
 
 pub const YARD: &str = include_str!("../../../fixtures/yard.gd");
 
@@ -38,7 +38,7 @@ impl Stage<'_> {
 
 /// The line of the yard's script that holds `part`.
 pub fn yard_line(part: &str) -> usize {
-    YARD.lines().position(|line| line.contains(part)).unwrap() + 1
+    line_of(YARD, part)
 }
 
 pub fn lockstep() -> Json {
