@@ -29,7 +29,6 @@ fn is_one_step(t: &Stage) {
     assert_eq!(t.get("B", "lives"), 3);
 }
 
-/// L3.
 fn a_failure_reverts_only_the_batch(t: &Stage) {
     t.add("A", "Node2D");
     t.add("B", "Node2D");

@@ -16,7 +16,6 @@ tests! {
         the_server_exits_when_its_client_goes;
 }
 
-/// H6.
 fn clients_are_independent(t: &Stage) {
     let other = t.another("second");
     other.scene("Other", "~/other.tscn");
@@ -91,7 +90,6 @@ fn a_cancelled_call_never_runs(t: &Stage) {
     assert_eq!(t.children("."), json!(["Later"]));
 }
 
-/// H7.
 fn the_server_exits_when_its_client_goes(t: &Stage) {
     let leaver = t.another("leaver");
     begin_long_call(&leaver);

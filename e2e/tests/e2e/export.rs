@@ -104,7 +104,6 @@ fn missing_templates_say_how_to_get_them(t: &Stage) {
     );
 }
 
-/// L9, and H11 with the plugin enabled.
 fn a_build_leaves_the_project_and_the_editor_alone(t: &Stage) -> Json {
     let source =
         "extends Node2D\n\nfunc _ready() -> void:\n\tprint(\"built\")\n\tget_tree().quit()\n";

@@ -51,7 +51,6 @@ fn stays_inside_the_project(t: &Stage) {
     assert!(!t.exists("../out.txt"));
 }
 
-/// H5.
 fn megabytes_pass_and_more_is_refused(t: &Stage) {
     let content = format!("{}\n", "é".repeat(500)).repeat(5_000);
     t.file("~/big.txt", &content);

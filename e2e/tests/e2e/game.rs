@@ -25,7 +25,6 @@ fn on_ready(t: &Stage, statement: &str) {
     );
 }
 
-/// Also L10.
 fn plays_replaces_and_stops(t: &Stage) {
     on_ready(t, "print(\"children: \", get_child_count(), \" in \", OS.get_process_id())");
     t.add("A", "Node");
@@ -59,13 +58,11 @@ fn assert_start_fails(t: &Stage, script: &str) {
     t.gives("play_scene", json!({}), json!({"errors": null}));
 }
 
-/// H1.
 fn a_parse_error_stops_the_start(t: &Stage) {
     on_ready(t, "pass");
     assert_start_fails(t, "~/main.gd");
 }
 
-/// H1.
 fn a_broken_autoload_stops_the_start(t: &Stage) {
     t.file("~/globals.gd", "extends Node\n");
     t.ok(
@@ -82,7 +79,6 @@ fn a_game_may_quit_at_once(t: &Stage) {
     t.logged("last words");
 }
 
-/// W2.
 fn errors_are_heard_in_any_language(t: &Stage) {
     let locale = "return TranslationServer.get_tool_locale()";
     assert_eq!(t.user(locale), "fr");

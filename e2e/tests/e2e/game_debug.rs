@@ -22,7 +22,6 @@ fn break_at(t: &Stage, part: &str) -> usize {
     line
 }
 
-/// H2.
 fn a_breakpoint_is_reported_and_stepped(t: &Stage) {
     t.yard(lockstep());
     let blank = json!({"action": "set_breakpoint", "script_path": "~/yard.gd", "line": 3});
@@ -69,7 +68,6 @@ fn a_breakpoint_is_reported_and_stepped(t: &Stage) {
     assert_has(&t.step(json!({})), json!({"frame": 1}));
 }
 
-/// H2.
 fn the_users_game_is_reached_and_its_errors_told(t: &Stage) {
     t.editor.expect_error("explode");
     t.yard(json!({}));

@@ -83,7 +83,6 @@ fn variables_and_methods_act_on_the_game(t: &Stage) {
     assert_has(&t.eval("round(s.player.position.x)"), json!(105));
 }
 
-/// Also W8.
 fn signals_are_emitted_heard_and_listed(t: &Stage) {
     t.yard(json!({}));
     t.eval("s.scored.connect(s.player.set_z_index.unbind(1))");

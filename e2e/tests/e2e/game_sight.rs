@@ -36,7 +36,6 @@ fn a_headless_game_says_that_it_draws_nothing(t: &Stage) {
     assert_eq!(t.eval("s.ticks"), 0);
 }
 
-/// W4.
 fn clicks_land_where_the_picture_shows(t: &Stage) {
     t.menu(in_a_window());
     t.step(json!({}));
@@ -54,7 +53,6 @@ fn clicks_land_where_the_picture_shows(t: &Stage) {
     assert_eq!(t.eval("s.get_global_mouse_position()"), json!({"x": 200, "y": 100}));
 }
 
-/// W6 and H3.
 fn pictures_are_fresh(t: &Stage) {
     t.scene("Second", "~/second.tscn");
     t.add("Sky", "ColorRect");

@@ -8,10 +8,10 @@ use crate::support::*;
 
 tests! {
     arena: unsaved_scenes_and_binary_files_count;
-    alone: w7_every_tool_answers_with_no_editor;
+    alone: every_tool_answers_with_no_editor;
 }
 
-fn w7_every_tool_answers_with_no_editor(sandbox: &Arc<Sandbox>) -> anyhow::Result<()> {
+fn every_tool_answers_with_no_editor(sandbox: &Arc<Sandbox>) -> anyhow::Result<()> {
     sandbox.copy_in(ARENA, "")?;
     let client = sandbox.client("tester")?;
     let gives = |tool, args, expected| assert_has(&client.ok(tool, args), expected);

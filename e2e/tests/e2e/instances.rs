@@ -36,7 +36,6 @@ fn a_scene_cannot_hold_itself(t: &Stage) {
     t.err("instantiate_scene", main, "invalid_argument");
 }
 
-/// L4.
 fn an_inner_property_survives(t: &Stage) {
     t.ok("instantiate_scene", foe(t));
     let flip = json!({"node_path": "Foe/Eye", "property": "flip_h", "value": true});
@@ -46,7 +45,6 @@ fn an_inner_property_survives(t: &Stage) {
     assert_lacks(t.read("~/foe.tscn"), "flip_h");
 }
 
-/// L4.
 fn an_inner_connection_survives(t: &Stage) {
     t.ok("instantiate_scene", foe(t));
     let link = json!({
@@ -61,7 +59,6 @@ fn an_inner_connection_survives(t: &Stage) {
     );
 }
 
-/// L4.
 fn an_inner_child_and_group_survive(t: &Stage) {
     t.ok("instantiate_scene", foe(t));
     t.edit("add_node", json!({"parent_path": "Foe/Eye", "node_type": "Timer"}));
@@ -71,7 +68,6 @@ fn an_inner_child_and_group_survive(t: &Stage) {
     t.gives("get_node_groups", json!({"node_path": "Foe/Eye"}), json!({"groups": ["eyes"]}));
 }
 
-/// L4.
 fn inherited_nodes_keep_their_place(t: &Stage) {
     t.ok("instantiate_scene", foe(t));
     t.refused("delete_node", json!({"node_path": "Foe/Eye"}), "not_editable");
@@ -91,7 +87,7 @@ fn a_duplicate_stays_an_instance(t: &Stage) {
     assert_eq!(t.get("Foe2/Eye", "flip_h"), true);
 }
 
-/// L5, for a scene that is closed and for one that is open when its instance goes.
+/// For a scene that is closed and for one that is open when its instance goes.
 fn a_missing_instance_is_kept(t: &Stage) {
     t.file("~/part.tscn", "[gd_scene format=3]\n\n[node name=\"Part\" type=\"Node2D\"]\n");
     t.ok(

@@ -38,7 +38,7 @@ fn the_plugin_switches_off_and_on(t: &Stage) {
     t.ok("play_scene", json!({}));
 }
 
-/// Also H10: the first editor finds no `.godot` folder, and has no plugin but the product's.
+/// The first editor finds no `.godot` folder, and has no plugin but the product's.
 fn a_client_outlives_editors(sandbox: &Arc<Sandbox>) -> Result<()> {
     let client = sandbox.client("patient")?;
     assert_ne!(client.ok("get_status", json!({}))["connected"], true);
@@ -57,7 +57,6 @@ fn a_client_outlives_editors(sandbox: &Arc<Sandbox>) -> Result<()> {
     editor.quit()
 }
 
-/// H5.
 fn a_crash_fails_the_call_and_ends_the_game(sandbox: &Arc<Sandbox>) -> Result<()> {
     let editor = Launch::headless().start(sandbox)?;
     let t = Stage::new(&editor, "crash");
@@ -114,7 +113,7 @@ fn run_cleanly(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// L9 and H11. A second bridge would replace the live editor's discovery file.
+/// A second bridge would replace the live editor's discovery file.
 fn an_import_or_export_leaves_the_live_editor_alone(sandbox: &Arc<Sandbox>) -> Result<()> {
     let presets = "[preset.0]\nname=\"Pack\"\nplatform=\"Linux\"\nexport_filter=\"all_resources\"\n\
                    include_filter=\"\"\nexclude_filter=\"\"\nrunnable=true\n[preset.0.options]\n\

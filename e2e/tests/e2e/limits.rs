@@ -56,7 +56,7 @@ fn a_flood_starves_no_client_and_no_frame(t: &Stage) {
     assert!(by_frame.iter().all(|calls| *calls <= 8), "{by_frame:?}");
 }
 
-/// H9. The first of the images holds the import up until the file `~/go` exists.
+/// The first of the images holds the import up until the file `~/go` exists.
 fn calls_wait_for_an_import(t: &Stage) {
     const IMPORTER: &str = "\
 @tool
@@ -132,7 +132,7 @@ fn connections_and_queues_are_bounded(t: &Stage) {
     t.wait_until("room for a client", || join().is_some_and(|(_, first)| first.is_text()));
 }
 
-/// H12. The first script holds the main thread for longer than either call is allowed.
+/// The first script holds the main thread for longer than either call is allowed.
 fn a_timed_out_call_never_runs_and_a_slow_one_succeeds(t: &Stage) {
     let slow = "@tool\nstatic func _static_init():\n\tFileAccess.open('~/begun', FileAccess.WRITE).close()\n\
                 \twhile not FileAccess.file_exists('~/go'): OS.delay_msec(5)\n";

@@ -29,7 +29,6 @@ fn a_checkout_of_many_files_is_seen_by_the_next_call(t: &Stage) {
     assert!(t.exists("~/new/1/s199.gd.uid"));
 }
 
-/// L2.
 fn a_loaded_resource_follows_its_file(t: &Stage) {
     let circle =
         |lines| format!("[gd_resource type=\"CircleShape2D\" format=3]\n\n[resource]\n{lines}");

@@ -5,7 +5,7 @@ use crate::support::*;
 tests! {
     arena: symbols_in_closed_and_open_scenes, a_rename_that_would_break_changes_nothing,
         an_unsaved_scene_keeps_its_edits_and_its_file_follows, nodes_carry_their_references, a_reference_that_is_only_in_memory_counts,
-        files_move_copy_and_go_to_the_trash, l5_l6_edits_across_scenes_touch_only_their_lines;
+        files_move_copy_and_go_to_the_trash, edits_across_scenes_touch_only_their_lines;
 }
 
 const SCENES: [&str; 3] = ["actors/boss.tscn", "actors/fighter.tscn", "main.tscn"];
@@ -327,7 +327,7 @@ fn files_move_copy_and_go_to_the_trash(game: &Game) {
     assert_eq!(forced["broken"], refusal["references"]);
 }
 
-fn l5_l6_edits_across_scenes_touch_only_their_lines(game: &Game) {
+fn edits_across_scenes_touch_only_their_lines(game: &Game) {
     let lost = "[gd_scene format=3]\r\n\r\n[ext_resource type=\"PackedScene\" path=\"res://gone.tscn\" id=\"1\"]\r\n\r\n\
         [node name=\"Lost\" type=\"Sprite2D\"]\r\n\r\n[node name=\"Gone\" parent=\".\" instance=ExtResource(\"1\")]\r\nspeed = 3\r\n";
     game.sandbox.write("lost.tscn", lost).unwrap();

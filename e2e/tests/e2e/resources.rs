@@ -103,7 +103,6 @@ fn creates_edits_reads_and_copies(t: &Stage) {
     t.err("batch", json!({"calls": [step]}), "property_not_found");
 }
 
-/// L2.
 fn outside_edits_are_taken_in_or_kept(t: &Stage) {
     show_box(t, "shadow_size = 4\n");
     let outside = format!("{PLAIN}; by hand\ncorner_detail = 3\n");

@@ -69,7 +69,7 @@ fn fill_in(args: &mut Json) -> Result<()> {
     Ok(())
 }
 
-/// H11: replaces the build by one from Godot's own command line. It is a debug build too, since
+/// Replaces the build by one from Godot's own command line. It is a debug build too, since
 /// Godot 4.6.3's release template can log errors of its own for any container that is freed.
 fn export_with_the_plugin_off(sandbox: &Sandbox, exported: &Json) -> Result<()> {
     let output = Path::new(exported["output_path"].as_str().unwrap());

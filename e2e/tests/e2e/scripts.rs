@@ -117,7 +117,6 @@ fn reloads_outside_edits(t: &Stage) {
     t.add("New", "FromOutside");
 }
 
-/// L1.
 fn an_open_tab_follows_an_edit(t: &Stage) {
     let tab = "return (await user.script_tab('~/a.gd')).text";
     let says =
@@ -133,7 +132,6 @@ fn an_open_tab_follows_an_edit(t: &Stage) {
     assert_eq!(t.user("return load('~/a.gd').source_code"), says("fresh words"));
 }
 
-/// L1.
 fn unsaved_typing_is_a_conflict(t: &Stage) {
     let tab = "var tab = await user.script_tab('~/a.gd')\n";
     t.file("~/a.gd", "extends Node\n");
@@ -153,7 +151,6 @@ fn unsaved_typing_is_a_conflict(t: &Stage) {
     );
 }
 
-/// H8.
 fn many_classes_and_saves_at_once(t: &Stage) {
     let calls = (0..20).flat_map(|n| {
         let class = format!("Queued{n}");

@@ -128,7 +128,6 @@ fn materials_take_uniforms(t: &Stage) {
     assert_holds(t.read("~/solid.tres"), "Vector3(1, 2, 3)");
 }
 
-/// L1, for shaders.
 fn an_open_tab_follows_the_file(t: &Stage) {
     t.ok("create_shader", json!({"shader_path": "~/a.gdshader"}));
     t.user("EditorInterface.edit_resource(load('~/a.gdshader'))\nawait user.frames()");

@@ -53,7 +53,6 @@ fn code_that_never_ends_times_out(t: &Stage) {
     t.gives("execute_script", code("return 1"), json!({"result": 1}));
 }
 
-/// W3.
 fn engine_errors_are_in_the_reply(t: &Stage) {
     t.editor.expect_error("import");
     t.file("~/plain.txt", "no importer takes this");

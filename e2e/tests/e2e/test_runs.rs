@@ -49,7 +49,6 @@ func test_loops() -> void:
 		OS.delay_msec(10)
 ";
 
-/// W9.
 fn every_kind_of_failure_is_one(t: &Stage) {
     t.editor.expect_error("missing");
     t.editor.expect_error("test_broken.gd");

@@ -85,7 +85,6 @@ fn handles_that_no_file_holds(t: &Stage) {
     assert_eq!(t.set(".", "handle", id.clone())["new_value"], id);
 }
 
-/// W1.
 fn every_spelling_converts(t: &Stage) {
     t.add("Shape", "Polygon2D");
     let positions =

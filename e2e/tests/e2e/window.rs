@@ -24,7 +24,6 @@ fn pictures_the_editor(t: &Stage) {
     assert!((10..90).contains(&picture.percent(RED)), "{}% is red", picture.percent(RED));
 }
 
-/// W6.
 fn pictures_the_scene_just_opened(t: &Stage) {
     fill(t, RED);
     t.scene("Other", "~/other.tscn");

@@ -46,7 +46,6 @@ return [$Body2d.position.y, $Body3d.position.y, $Body2d/Ray.get_collider().name,
     assert_eq!([&seen[2], &seen[3]], ["Floor2d", "Floor3d"]);
 }
 
-/// W8.
 fn omitted_sizes_are_the_documented_ones(t: &Stage) {
     let flat = json!([
         {"shape_type": "RectangleShape2D", "size": {"x": 20, "y": 20}},
