@@ -67,7 +67,7 @@ fn a_recording_replays(t: &Stage) {
         [("record_input_sequence", "replay_input_sequence"), ("record_gameplay", "replay_gameplay")]
     {
         t.yard(lockstep());
-        let recording = t.client.send(record, json!({"duration": 2}));
+        let recording = t.client.send(record, json!({"duration": 4}));
         t.step(json!({"frames": 41, "input": [{"key": "Right", "at": 10, "frames": 30}]}));
         let events = t.client.receive(recording).unwrap().json["events"].take();
         let key = |pressed, delay| json!({"type": "key", "key": "Right", "pressed": pressed, "delay": delay});

@@ -21,7 +21,7 @@ fn every_kind_of_endless_code_ends(t: &Stage) {
         "func _run():\n\ttwice(90)\nfunc twice(n): if n > 0: twice(n - 1); twice(n - 1)",
     ];
     for code in endless {
-        let error = t.err("execute_script", json!({"code": code, "timeout": 0.2}), "timeout");
+        let error = t.err("execute_script", json!({"code": code, "timeout": 1}), "timeout");
         assert_eq!(error["line"], 3, "{error}");
     }
     let error = t.err("execute_script", json!({"code": "func _run():\n\t_run()"}), "script_error");

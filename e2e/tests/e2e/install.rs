@@ -11,7 +11,7 @@ use crate::support::*;
 
 tests! {
     shared: command_line_calls_are_one_client;
-    alone: a_new_project_is_made_launched_and_quit, a_launched_editor_outlives_each_command,
+    alone: a_new_project_is_made_launched_and_quit, a_plugins_autoload_keeps_no_editor_open, a_launched_editor_outlives_each_command,
         an_editor_without_the_bridge_is_not_doubled, with_a_display_it_opens_a_window,
         upgrading_spares_a_running_editor;
 }
@@ -90,6 +90,30 @@ history.commit_action()";
     assert_holds(&refusal["message"], "By hand");
     client.ok("launch_editor", json!({"quit": true, "discard": true}));
     assert_ended_cleanly(&first);
+    Ok(())
+}
+
+/// Adding it leaves the editor's global history unsaved from the start.
+fn a_plugins_autoload_keeps_no_editor_open(sandbox: &Arc<Sandbox>) -> Result<()> {
+    let _sweeper = Sweeper(sandbox);
+    let plugin = "@tool\nextends EditorPlugin\nfunc _enter_tree(): add_autoload_singleton('Own', 'res://own.gd')\n";
+    let config = "[plugin]\nname=\"Own\"\ndescription=\"\"\nauthor=\"\"\nversion=\"1\"\nscript=\"plugin.gd\"\n";
+    sandbox.write("own.gd", "extends Node\n")?;
+    sandbox.write("addons/own/plugin.gd", plugin)?;
+    sandbox.write("addons/own/plugin.cfg", config)?;
+    let both = "PackedStringArray(\"res://addons/own/plugin.cfg\", \"res://addons/godot_mcp";
+    let settings = sandbox.read("project.godot")?;
+    sandbox.write(
+        "project.godot",
+        settings.replace("PackedStringArray(\"res://addons/godot_mcp", both),
+    )?;
+    let client = sandbox.client("tester")?;
+    let editor = client.ok("launch_editor", json!({"headless": true}));
+    let last = "return EditorInterface.get_editor_undo_redo().get_history_undo_redo(0).get_current_action_name()";
+    assert_holds(client.ok("execute_script", json!({"code": last})), "Add Autoload");
+    client.ok("write_file", json!({"path": "res://a.txt", "content": "a"}));
+    client.ok("launch_editor", json!({"quit": true}));
+    assert_ended_cleanly(&editor);
     Ok(())
 }
 

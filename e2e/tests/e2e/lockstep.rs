@@ -16,7 +16,6 @@ tests! {
     windowed: runs_repeat_with_and_without_a_window;
 }
 
-/// W5.
 fn a_held_action_moves_exactly(t: &Stage) {
     t.yard(lockstep());
     assert_has(&t.eval("[s.ticks, s.frames, s.get_node('Crate0').position.y]"), json!([0, 0, 300]));
@@ -151,7 +150,6 @@ fn a_replaced_game_never_stops_the_next(t: &Stage) {
     }
 }
 
-/// H4.
 fn the_agent_outlives_scenes_and_pauses(t: &Stage) {
     t.scene("Second", "~/second.tscn");
     t.open("~/main.tscn");
@@ -190,6 +188,10 @@ fn expressions_take_lambdas_and_type_tests(t: &Stage) {
         "'late' if visible and ticks > 5 else 'early'": {"samples": [[0, "early"], [6, "late"]]},
     });
     assert_has(&reply, json!({"frames": 20, "stopped": "until", "watch": watch}));
+    let own = "get('ticks') if self is Node2D and is_class('Node2D') else -1";
+    assert_has(&t.step(json!({"frames": 1, "watch": [own]}))["watch"][own], json!({"value": 21}));
+    let absent = t.err("step_game", json!({"until": "$Plyer.position.x > 1"}), "script_error");
+    assert_holds(absent, "no node Plyer");
     t.err("step_game", json!({"until": "ticks 5"}), "compile_error");
     t.editor.expect_error("nowhere");
     let unknown = json!({"until": "[1].any(func(n): return nowhere)"});

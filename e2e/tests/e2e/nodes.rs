@@ -189,6 +189,7 @@ fn a_rename_lists_the_playtests_that_it_may_break(t: &Stage) {
     t.gives("rename_node", json!({"node_path": "Thorns", "new_name": "Briar"}), listed());
     let back = json!({"node_path": "Briar", "new_name": "Thorns"});
     t.gives("rename_node", back, json!({"playtests_to_check": null}));
+    t.gives("bulk_rename", json!({"match": "Thorns", "replacement": "Briar"}), listed());
     // Other tests in this editor run every playtest that they find.
     t.ok("delete_file", json!({"path": "~/a.playtest.json"}));
 }

@@ -83,10 +83,10 @@ fn an_assertion_may_hold_always(t: &Stage) {
         {"expect": "ticks < 21", "always": true},
         {"expect": "scored", "equals": 0, "always": true, "by": 14},
         {"expect": "score", "equals": 5, "always": true, "at": 15},
-        {"expect": "ticks != 7", "always": true},
+        {"expect": "ticks < 99 and ticks != 7", "always": true},
     ]);
     t.ok("save_playtest", json!({"path": "~/always", "assertions": assertions}));
-    let failure = json!({"frame": 7, "expected": "!= 7", "actual": 7, "also": null});
+    let failure = json!({"frame": 7, "expected": "ticks != 7", "actual": 7, "also": null});
     assert_has(&run(t, "~/always.playtest.json"), failure);
 }
 

@@ -102,7 +102,7 @@ fn deletes_a_scene(t: &Stage) {
     t.refused("delete_scene", old, "file_not_found");
 }
 
-/// L7, with no wait between the calls.
+/// With no wait between the calls.
 fn calls_follow_the_scene_just_opened(t: &Stage) {
     t.scene("Other", "~/other.tscn");
     let calls = ["main", "other", "main", "other"].into_iter().flat_map(|scene| {
@@ -121,7 +121,6 @@ fn calls_follow_the_scene_just_opened(t: &Stage) {
     }
 }
 
-/// L7.
 fn calls_ignore_the_users_tab_switch(t: &Stage) {
     t.scene("Other", "~/other.tscn");
     t.user("EditorInterface.open_scene_from_path('~/main.tscn')\nawait user.frames()");
@@ -140,7 +139,6 @@ fn add_a_node_outside(t: &Stage) {
     t.write_outside("~/main.tscn", &(t.read("~/main.tscn") + node));
 }
 
-/// L2.
 fn an_outside_edit_is_picked_up(t: &Stage) {
     add_a_node_outside(t);
     t.add("Inside", "Node");
@@ -148,12 +146,11 @@ fn an_outside_edit_is_picked_up(t: &Stage) {
     assert_eq!(t.children("."), json!(["Outside", "Inside"]));
 }
 
-/// L2.
 fn an_outside_edit_conflicts_with_unsaved_ones(t: &Stage) {
     t.add("Inside", "Node");
     add_a_node_outside(t);
     t.err("save_scene", json!({}), "conflict");
-    assert_holds(&t.ok("get_status", json!({}))["problems"], "~/main.tscn changed on disk");
+    assert_holds(&t.status()["problems"], "~/main.tscn changed on disk");
     assert_holds(t.read("~/main.tscn"), "Outside");
     assert_eq!(t.user("return user.node('Inside').name"), "Inside");
 }
@@ -181,7 +178,11 @@ fn a_broken_script_costs_no_connection(t: &Stage) {
     t.ok("save_scene", json!({}));
     assert_holds(t.read("~/bound.tscn"), r#"method="count" binds= [7]]"#);
     let link = json!({"source_node_path": ".", "signal_name": "hidden", "target_node_path": ".", "callback_name": "count"});
+    t.ok("instantiate_scene", json!({"scene_path": "~/main.tscn", "parent_path": "."}));
     t.ok("disconnect_signal", link);
+    // Saving its instance rebuilds the tab, whose file still has the connection.
+    t.ok("save_scene", json!({"scene": "~/main.tscn"}));
+    t.open("~/bound.tscn");
     t.ok("save_scene", json!({}));
     assert_lacks(t.read("~/bound.tscn"), "[connection");
 }
@@ -193,7 +194,7 @@ fn playing_rewrites_no_saved_scene(t: &Stage) {
     t.user("user.get_undo_redo().create_action('A setting', 0, ProjectSettings)\nuser.get_undo_redo().commit_action()");
     t.gives("play_scene", json!({}), json!({"scene_path": "~/hand.tscn", "saved": null}));
     assert_eq!(t.read("~/hand.tscn"), by_hand);
-    t.gives("get_status", json!({}), json!({"current_scene": "~/hand.tscn"}));
+    assert_has(&t.status(), json!({"current_scene": "~/hand.tscn"}));
 
     t.file("~/a.tres", "[gd_resource type=\"CircleShape2D\" format=3]\n[resource]\n");
     t.user("user.set_meta('shape', load('~/a.tres'))\nload('~/a.tres').radius = 3\nEditorInterface.set_object_edited(load('~/a.tres'), true)");

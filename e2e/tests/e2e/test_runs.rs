@@ -93,7 +93,9 @@ fn every_kind_of_failure_is_one(t: &Stage) {
 
 fn a_cancelled_run_ends_its_engine(t: &Stage) {
     t.file("~/test_endless.gd", ENDLESS);
-    let call = t.client.send("run_automated_tests", t.args(json!({"test_path": "~/"})));
+    let call = t
+        .client
+        .send("run_automated_tests", t.args(json!({"test_path": "~/", "timeout_sec": 600})));
     let pid = || t.exists("~/pid.txt").then(|| t.read("~/pid.txt").parse::<u32>().ok()).flatten();
     t.wait_until("the test to begin", || pid().is_some());
     t.another("bystander").ok("get_project_info", json!({}));

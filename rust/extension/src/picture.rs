@@ -101,6 +101,7 @@ pub fn keep(png: &[u8], user_path: Option<&str>, overwrite: bool) -> Result<Stri
             (file.clone(), file.to_string())
         }
     };
-    files::write_aside(&file, png).map_err(|cause| Error::io(format!("write {name}"), cause))?;
+    godot_mcp_project::disk::write_with_folders(file.absolute(), png)
+        .map_err(|cause| Error::io(format!("write {name}"), cause))?;
     Ok(name)
 }

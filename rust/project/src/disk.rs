@@ -1,16 +1,19 @@
 //! Reads and writes whole files, so that a failure leaves the old one as it was.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::lock;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -30,12 +33,32 @@ pub fn write_with_folders(path: &Path, bytes: &[u8]) -> io::Result<()> {
     make_parents(path).and_then(|_| write(path, bytes))
 }
 
+/// By file: the whole seconds that it was dated at, any of which a reader may still remember.
+static DATES: Mutex<BTreeSet<(PathBuf, u64)>> = Mutex::new(BTreeSet::new());
+
+pub fn whole_seconds(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+/// Keeps [`write_in_another_second`] from ever giving the file the time that it has now.
+pub fn note_date(path: &Path) {
+    lock(&DATES).extend(Stamp::of(path).map(|it| (path.to_owned(), whole_seconds(it.modified))));
+}
+
 /// As [`write`], and the file's time changes by a second at least: back, or else forward.
 pub fn write_in_another_second(path: &Path, bytes: &[u8], goes_back: bool) -> io::Result<()> {
     const SECOND: Duration = Duration::from_secs(1);
     let old = fs::metadata(path)?.modified()?;
-    let time = if goes_back { old - SECOND } else { SystemTime::now().max(old + SECOND) };
+    let mut time = if goes_back { old - SECOND } else { SystemTime::now().max(old + SECOND) };
+    while goes_back && lock(&DATES).contains(&(path.to_owned(), whole_seconds(time))) {
+        time -= SECOND;
+    }
     write_dated(path, bytes, Some(time))
+}
+
+/// The time that a write to `path` would get now. A file system's clock can lag the system's.
+pub fn clock_at(path: &Path) -> io::Result<SystemTime> {
+    draft(path, &[])?.as_file().metadata()?.modified()
 }
 
 fn write_dated(path: &Path, bytes: &[u8], time: Option<SystemTime>) -> io::Result<()> {
@@ -172,4 +195,21 @@ impl Fingerprint {
 
 fn hash(path: &Path) -> Option<u64> {
     fs::read(path).ok().map(|bytes| BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_not_dated_back_to_a_second_that_it_had() {
+        let file = NamedTempFile::new().unwrap();
+        for second in [999, 1000] {
+            let time = SystemTime::UNIX_EPOCH + Duration::from_secs(second);
+            write_dated(file.path(), b"saved", Some(time)).unwrap();
+            note_date(file.path());
+        }
+        write_in_another_second(file.path(), b"patched", true).unwrap();
+        assert_eq!(whole_seconds(Stamp::of(file.path()).unwrap().modified), 998);
+    }
 }

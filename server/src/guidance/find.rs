@@ -67,10 +67,16 @@ fn telling(question: &str) -> impl Iterator<Item = &str> {
     question.split(|c: char| !c.is_alphanumeric()).filter(is_telling)
 }
 
-/// Says so if half of the question's words, or more, are not even in the best tool's.
-fn doubt(question: &str, best: &Spec) -> Option<String> {
+/// Says so if half of the question's words, or more, are in neither the best tool's nor the names
+/// of the others `shown`.
+fn doubt(question: &str, shown: &[&Spec]) -> Option<String> {
+    let best = &WORDS[shown.first()?.name];
+    let is_in_a_name = |word: &str| {
+        shown.iter().flat_map(|it| it.name.split('_')).any(|it| it.eq_ignore_ascii_case(word))
+    };
     let words = telling(question).filter(|word| !is_filler(word));
-    let fits = |word| Some((word, Query::new(word).ok()?.scores(&[&WORDS[best.name]])[0] > 0.0));
+    let fits =
+        |word| Some((word, Query::new(word).ok()?.scores(&[best])[0] > 0.0 || is_in_a_name(word)));
     let words = Vec::from_iter(words.filter_map(fits));
     let absent = Vec::from_iter(words.iter().filter(|(_, fits)| !fits).map(|(word, _)| *word));
     (!absent.is_empty() && absent.len() * 2 >= words.len()).then(|| {
@@ -117,7 +123,7 @@ impl ServerTool for FindTools {
         // Where all are listed, the client may be one that loads them on demand.
         let is_selection = session.tools().count() < tools.len();
         let entries = best.iter().map(|spec| entry(spec, is_selection && session.lists(spec)));
-        let note = found.first().and_then(|best| doubt(&self.query, best));
+        let note = doubt(&self.query, best);
         let mut reply = json!({"tools": entries.collect::<Json>()}).with("note", note);
         if found.is_empty() {
             let mut categories = BTreeMap::<_, Vec<_>>::new();

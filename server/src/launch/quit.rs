@@ -17,24 +17,25 @@ var editor: Node = EditorInterface.get_base_control().get_parent()
 var close: Callable = editor.notification.bind(Node.NOTIFICATION_WM_CLOSE_REQUEST)
 editor.get_tree().create_timer(0.05).timeout.connect(close)";
 
-/// Answers the dialog with which the editor objects, and gives its text and the last action that
-/// belongs to no scene. Only that history's question is ever answered with "Don't Save".
+/// Answers the dialog with which the editor objects, and gives its text and the unsaved changes
+/// outside scenes. Only the question about those is ever answered with "Don't Save". The editor
+/// asks it with none to lose, too, if a plugin added an autoload as it started.
 const OBJECTION: &str = "\
 var root: Window = EditorInterface.get_base_control().get_window()
 var dialog: AcceptDialog = root.get_last_exclusive_window() as AcceptDialog
 if dialog == null:
 \treturn null
 dialog.hide()
-var history: UndoRedo = EditorInterface.get_editor_undo_redo().get_history_undo_redo(0)
+var changes: PackedStringArray = ClassDB.class_call_static(&\"GodotMcpEditor\", &\"unsaved_changes\")
 var question: String = \"Save modified resources before closing?\"
 var own: String = TranslationServer.get_or_add_domain(&\"godot.editor\").translate(question)
 var may_discard: bool = dialog.dialog_text in [question, own]
-if may_discard and discards:
+if may_discard and (discards or changes.is_empty()):
 \tvar answer: Callable = dialog.emit_signal.bind(&\"custom_action\", &\"discard\")
 \troot.get_tree().create_timer(0.05).timeout.connect(answer)
 \treturn null
 dialog.canceled.emit()
-return [dialog.dialog_text, history.get_current_action_name() if may_discard else null]";
+return [dialog.dialog_text, \", \".join(changes.slice(-10)) if may_discard else null]";
 /// How long a closing editor is left in peace before it is asked what keeps it.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -91,9 +92,9 @@ pub async fn run(
                 Some([question, Json::Null]) => {
                     return Err(refusal(format!("it asked {question}.")));
                 }
-                Some([question, action]) => {
+                Some([question, changes]) => {
                     let what = format!(
-                        "it asked {question}. Its last change outside a scene was {action}."
+                        "it asked {question}. Only the editor has these changes: {changes}."
                     );
                     return Err(refusal(what)
                         .hint("Keep a resource with save_resource, and quit with discard=true."));

@@ -14,8 +14,12 @@ fn an_agent_walks_the_baked_path(t: &Stage) {
     for (size, y) in [([12, 1, 12], -0.5), ([1, 2, 6], 1.0)] {
         t.ok("add_mesh", json!({"parent_path": "Region", "mesh_properties": {"size": size}, "position": [0, y, 0]}));
     }
-    let baked = t.edit("bake_navigation", json!({"node_path": "Region"}));
-    assert_has(&baked, json!({"type": "NavigationRegion3D", "warnings": null}));
+    let baked = t.edit("bake_navigation", json!({"node_path": "Region", "agent_height": 1}));
+    assert_eq!(t.user("return user.node('Region').navigation_mesh.agent_height"), 1.0);
+    assert_has(
+        &baked,
+        json!({"type": "NavigationRegion3D", "agent_radius": 0.5, "warnings": null}),
+    );
     let beyond = t.ok("get_navigation_path", json!({"from": [-4, 0, 0], "to": [9, 0, 0]}));
     assert_has(&beyond, json!({"reached": false}));
     assert_near(&beyond["distance_left"], 3.5, 0.3);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use futures_util::{SinkExt, StreamExt};
 use godot_mcp_protocol::catalog::GAME_PID;
@@ -42,7 +42,7 @@ pub struct Game {
 /// The games of the latest launch, ended ones included.
 pub fn games() -> MutexGuard<'static, Vec<Game>> {
     static GAMES: Mutex<Vec<Game>> = Mutex::new(Vec::new());
-    GAMES.lock().unwrap_or_else(PoisonError::into_inner)
+    godot_mcp_project::lock(&GAMES)
 }
 
 pub fn with_game<T>(pid: u32, work: impl FnOnce(&mut Game) -> T) -> Option<T> {

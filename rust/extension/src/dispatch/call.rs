@@ -209,7 +209,7 @@ impl Ticket {
                     let message =
                         format!("The call did not finish within {} seconds.", limit.as_secs_f64());
                     let hint =
-                        "Its edits were rolled back. get_status shows what the editor is doing.";
+                        "Its edits were rolled back, but a tab that it opened, saved or closed stays so. get_status shows what the editor is doing.";
                     Poll::Ready(Err(Error::new(Code::Timeout, message).hint(hint)))
                 }
                 Poll::Pending => {

@@ -122,6 +122,15 @@ impl Cx {
         }
     }
 
+    /// The open scenes that differ from their files, by this call's edits too.
+    pub fn unsaved_scenes(&self) -> Vec<Scene> {
+        let (marked, mut open) = (tabs::unsaved(), tabs::all());
+        open.retain(|tab| {
+            self.edit.has_changed(tab) || marked.iter().any(|it| it.root == tab.root)
+        });
+        open
+    }
+
     /// The path of the scene that the call is for: the one named, else chosen, else active.
     pub fn scene_path(&self) -> Result<String> {
         if let Some(named) = self.named_scene.as_deref().filter(|named| !named.is_empty()) {

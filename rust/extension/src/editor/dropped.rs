@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use godot::classes::PackedScene;
 use godot::classes::object::ConnectFlags;
@@ -26,16 +27,27 @@ struct Dropped {
 }
 
 thread_local! {
-    /// By the roots of the open scenes.
-    static DROPPED: RefCell<HashMap<InstanceId, Vec<Dropped>>> = RefCell::default();
+    /// By the roots of the open scenes, with their paths.
+    static DROPPED: RefCell<HashMap<InstanceId, (Rc<str>, Vec<Dropped>)>> = RefCell::default();
 }
 
-/// Call with every tab as soon as one has opened, before anyone can disconnect anything.
+/// Call with every tab as soon as one has opened or was rebuilt.
 pub fn note(open: &[Scene]) {
     let mut known = DROPPED.take();
     let of = |scene: &Scene| {
         let root = scene.root.instance_id();
-        (root, known.remove(&root).or_else(|| find(scene)).unwrap_or_default())
+        let dropped = known.remove(&root).map(|(_, dropped)| dropped).unwrap_or_else(|| {
+            // A rebuilt scene also lacks the connections that were removed since its last save.
+            let earlier = known.values().filter(|(path, _)| *path == scene.path);
+            let was_dropped = |it: &Dropped| {
+                let mut earlier = earlier.clone().flat_map(|(_, dropped)| dropped);
+                earlier.any(|old| (&old.signal, &old.method) == (&it.signal, &it.method))
+            };
+            let mut missing = find(scene).unwrap_or_default();
+            missing.retain(|it| !it.target.has_method(&it.method) || was_dropped(it));
+            missing
+        });
+        (root, (scene.path.clone(), dropped))
     };
     DROPPED.set(open.iter().map(of).collect());
 }
@@ -65,7 +77,7 @@ fn find(scene: &Scene) -> Option<Vec<Dropped>> {
 /// Makes the scene's dropped connections again. Fails while a script still stands in the way.
 pub fn restore(scene: &Scene) -> Result<()> {
     let root = scene.root.instance_id();
-    let mut dropped = DROPPED.with_borrow_mut(|all| all.remove(&root)).unwrap_or_default();
+    let (_, mut dropped) = DROPPED.with_borrow_mut(|all| all.remove(&root)).unwrap_or_default();
     dropped.retain(|it| it.source.is_instance_valid() && it.target.is_instance_valid());
     dropped.retain(|it| it.is_missing() && !it.connect());
     // One to a method that is simply gone is dead, and the editor's own save drops it too.
@@ -82,7 +94,7 @@ pub fn restore(scene: &Scene) -> Result<()> {
             )
         })
     });
-    DROPPED.with_borrow_mut(|all| all.insert(root, dropped));
+    DROPPED.with_borrow_mut(|all| all.insert(root, (scene.path.clone(), dropped)));
     obstacle.map_or(Ok(()), |message| {
         Err(Error::new(Code::ScriptError, message)
             .hint("Mend the script, then save. The edits are still in the editor."))

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{EditorFileSystem, ProjectSettings, ResourceLoader};
 use godot::prelude::*;
-use godot_mcp_project::disk::{self, Stamp};
+use godot_mcp_project::disk::Stamp;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
@@ -37,12 +37,6 @@ pub async fn rescan() {
 /// The `user://` folder, with the guards that the project's own paths have.
 pub fn user_folder() -> Project {
     Project::new(ProjectSettings::singleton().globalize_path("user://").to_string())
-}
-
-/// Writes a file that is none of the project's assets, and so has no undo step.
-pub fn write_aside(path: &ResPath, bytes: &[u8]) -> std::io::Result<()> {
-    disk::make_parents(path.absolute())?;
-    disk::write(path.absolute(), bytes)
 }
 
 /// Refuses to change a file under work that the editor has not saved.

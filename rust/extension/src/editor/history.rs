@@ -93,6 +93,16 @@ pub fn has_global_step_by_user() -> bool {
     LEDGER.with_borrow_mut(|ledger| ledger.book(GLOBAL).entries.iter().any(is_users))
 }
 
+/// The names of the global steps since the editor started whose changes no tool wrote to a file.
+pub fn global_steps_in_memory() -> Vec<String> {
+    let Some(global) = Stack::all().into_iter().find(|stack| stack.scene.is_none()) else {
+        return Vec::new();
+    };
+    let entries = global.applied.iter().chain(&global.next_redo).enumerate();
+    let own = entries.filter(|(_, entry)| entry.made > 0 && entry.step.strong_count() == 0);
+    own.map(|(index, _)| global.name(index)).collect()
+}
+
 pub fn watch() -> [Subscription; 2] {
     let update = |is_commit| {
         move |_: &[&Variant]| [GLOBAL, id_of("")].into_iter().for_each(|id| note(id, is_commit))

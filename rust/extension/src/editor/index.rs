@@ -14,7 +14,7 @@ use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::Result;
 
 use super::scene::scene_text;
-use super::{Cx, Scene, history, tabs};
+use super::{Cx, Scene, history};
 use crate::dispatch::{next_frame, off_main_thread};
 use crate::engine::{Subscription, project};
 use crate::log;
@@ -56,20 +56,20 @@ fn text_of(cx: &Cx, scene: &Scene) -> Arc<str> {
 
 /// The project as the editor has it. Call its `index` off the main thread.
 pub async fn seen(cx: &Cx) -> Result<Project> {
-    let project = project();
-    let (project, files) = off_main_thread(|| {
+    seen_over(cx, project().clone()).await
+}
+
+/// As [`seen`], for a call that has listed the project's files already.
+pub async fn seen_over(cx: &Cx, project: Project) -> Result<Project> {
+    let (project, files) = off_main_thread(move || {
         let listed = project.listed();
         let binaries = listed.binary_files();
         (listed, binaries)
     })
     .await?;
     let binaries = binaries(files).await;
-    let (marked, mut unsaved) = (tabs::unsaved(), Texts::new());
-    for scene in tabs::all().into_iter().filter(|scene| !scene.path.is_empty()) {
-        if cx.edit.has_changed(&scene) || marked.iter().any(|other| other.path == scene.path) {
-            unsaved.insert(scene.path.to_string(), text_of(cx, &scene));
-        }
-    }
+    let with_files = cx.unsaved_scenes().into_iter().filter(|scene| !scene.path.is_empty());
+    let unsaved = with_files.map(|scene| (scene.path.to_string(), text_of(cx, &scene))).collect();
     let edited_scene = cx.scene_path().ok().filter(|path| !path.is_empty());
     let (executable, state) = (executable(), super::glance::state());
     Ok(project.seen_by(EditorView { edited_scene, binaries, unsaved, executable, state }))

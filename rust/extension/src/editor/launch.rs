@@ -4,11 +4,11 @@ use std::cell::RefCell;
 
 use godot::classes::Os;
 use godot::prelude::*;
-use godot_mcp_project::gdscript;
+use godot_mcp_project::{disk, gdscript};
 use godot_mcp_protocol::catalog::editor::LogSource;
 use godot_mcp_protocol::wire::{GAME_VARIABLE, GameLaunch, encode};
 
-use super::{debugger, files, history, host, interface, quirks, resources, tabs};
+use super::{debugger, history, host, interface, quirks, resources, tabs};
 use crate::bridge::games::games;
 use crate::classes;
 use crate::dispatch::next_frame;
@@ -136,6 +136,6 @@ pub fn boot_script() -> Option<String> {
     }
     let script = project().resolve(".godot/godot_mcp/game_boot.gd").ok()?;
     let source = gdscript::boot_source(&main_loop, BOOT);
-    files::write_aside(&script, source.as_bytes()).ok()?;
+    disk::write_with_folders(script.absolute(), source.as_bytes()).ok()?;
     Some(script.to_string())
 }

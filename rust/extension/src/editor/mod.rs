@@ -124,6 +124,13 @@ impl GodotMcpEditor {
         ui::stop();
     }
 
+    /// What quitting would lose beyond scenes and scripts, for the server's script that quits.
+    #[func]
+    fn unsaved_changes() -> PackedStringArray {
+        let files = resources::edited().into_iter().map(|file| file.to_string());
+        files.chain(history::global_steps_in_memory()).map(|it| GString::from(&it)).collect()
+    }
+
     #[func]
     fn rouse(&self) {
         host().inspect(|host| host.pace.rouse());

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use filetime::FileTime;
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
-use godot_mcp_project::disk::Stamp;
+use godot_mcp_project::disk::{self, Stamp};
 use godot_mcp_project::watch::Watcher;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
@@ -126,7 +126,7 @@ pub async fn take_in() {
 /// The editor renews a scene's instances only if its file's time differs in whole seconds.
 fn leave_last_second(path: &ResPath) {
     let before = CHANGES.with_borrow(|changes| changes.known.get(path).copied().flatten());
-    let seconds = |stamp: Stamp| FileTime::from(stamp.modified).unix_seconds();
+    let seconds = |stamp: Stamp| disk::whole_seconds(stamp.modified) as i64;
     let now = Stamp::of(path.absolute()).filter(|now| Some(*now) != before).map(seconds);
     if let Some(second) = now.filter(|now| Some(*now) == before.map(seconds)) {
         let _ = filetime::set_file_mtime(path.absolute(), FileTime::from_unix_time(second + 1, 0));

@@ -101,8 +101,8 @@ pub fn reload(path: &ResPath) -> bool {
     if let Some(cached) = cached.filter(|_| path.exists()) {
         let Some(fresh) = load_afresh(path).0 else { return false };
         if fresh.get_class() == cached.get_class() {
-            // The editor's own saves change the file too, and there is nothing to take in then.
-            if Codec::default().stored(&fresh) != Codec::default().stored(&cached) {
+            // The editor's own saves change the file too, and a theme restyles every control.
+            if !(cached.is_class("Theme") && Codec::default().store_alike([&fresh, &cached])) {
                 let replace = || drop(load_with(path, CacheMode::REPLACE));
                 as_one_change(&cached, || Snapshot::of(&fresh).complete_reload(&cached, replace));
             }

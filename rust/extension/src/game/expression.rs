@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use godot::classes::{self, Engine, GDScript};
 use godot::global::Error as Status;
 use godot::prelude::*;
-use godot_mcp_project::gdscript::clauses::clauses;
+use godot_mcp_project::gdscript::clauses::{clauses, node_paths, with_owner};
 use godot_mcp_project::gdscript::snippet::Snippet;
 use godot_mcp_protocol::{Code, Error, Result};
 
@@ -94,6 +94,11 @@ impl Expression {
             Err(reason) => reason.to_string(),
             Ok(value) => return Ok(value),
         };
+        let mut paths = node_paths(&self.text).into_iter();
+        let reason = match paths.find(|path| !scene.has_node(path)) {
+            Some(path) => format!("{}. The scene has no node {path}", reason.trim_end_matches('.')),
+            None => reason,
+        };
         let message = format!("'{}' failed: {}.", self.text, reason.trim_end_matches('.'));
         Err(Error::new(Code::ScriptError, message).hint(
             "Paths start at the current scene. A node that is absent is null: guard it as in $Boss and $Boss.hp < 1.",
@@ -111,6 +116,8 @@ fn compile(term: &str) -> Result<Gd<RefCounted>, String> {
     let has = |owner: Variant, word: &str| {
         word.to_variant().evaluate(&owner, VariantOperator::IN).is_some_and(|has| has.booleanize())
     };
+    // The script has an object's own methods, so it cannot pass those on.
+    let term = &with_owner(term, "_scene", |name| object.has_method(name));
     let mut code = format!(
         "extends RefCounted\nvar _scene\nfunc _evaluate(_current):\n\t_scene = _current\n\treturn ({term})\n"
     );

@@ -87,8 +87,13 @@ impl EditorTool for MoveFile {
             Ok((outcome, planner.scripts_involved(&project.index())))
         })
         .await?;
-        let reply = outcome.with_files(json!({"path": change.from, "new_path": change.to}));
+        let mut reply = outcome.with_files(json!({"path": change.from, "new_path": change.to}));
         if !self.dry_run {
+            for file in reply.get_mut("files").and_then(Json::as_array_mut).into_iter().flatten() {
+                if let Some(moved) = file.as_str().and_then(|file| change.apply(file)) {
+                    *file = moved.into();
+                }
+            }
             cx.edit.patch(&mut outcome, Some(Moving::new(change, scripts)))?;
         }
         Ok(outcome.report(reply, self.dry_run))

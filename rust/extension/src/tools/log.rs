@@ -2,17 +2,15 @@
 
 use std::collections::HashSet;
 
-use godot::classes::ProjectSettings;
-use godot::prelude::*;
+use godot_mcp_project::ResPath;
 use godot_mcp_project::text::TextFile;
-use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::catalog::editor::{GetErrorLog, LogFilter, LogSource};
 use godot_mcp_protocol::log::{Entry, Record};
 use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Json, Result, json};
 
 use super::EditorTool;
-use crate::editor::Cx;
+use crate::editor::{Cx, files};
 use crate::engine::project;
 use crate::log::log;
 
@@ -87,10 +85,9 @@ impl EditorTool for GetErrorLog {
 
 /// A file in the project or in its `user://` folder.
 pub(super) fn project_or_user_file(path: &str) -> Result<ResPath> {
-    let folder = ProjectSettings::singleton().globalize_path("user://").to_string();
-    let path = path.trim();
-    match path.strip_prefix("user://").or_else(|| path.strip_prefix(&folder)) {
-        Some(inside) => Project::new(&folder).readable(inside),
+    let (folder, path) = (files::user_folder(), path.trim());
+    match path.strip_prefix("user://").or_else(|| path.strip_prefix(folder.root().to_str()?)) {
+        Some(inside) => folder.readable(inside.trim_start_matches('/')),
         None => project().readable(path),
     }
 }

@@ -6,8 +6,7 @@ mod symbol;
 mod unnamed;
 
 use godot_mcp_project::Project;
-use godot_mcp_project::span::whole_words;
-use godot_mcp_protocol::{Result, playtest};
+use godot_mcp_protocol::Result;
 
 pub(super) use self::nodes::{broken_by_deleting, carry_references};
 use crate::dispatch::off_main_thread;
@@ -28,18 +27,7 @@ pub(super) async fn planned<T: Send + 'static>(
     off_main_thread(move || plan(&project)).await?
 }
 
-/// Lists the playtests that hold `name`. Their expressions are text, which no rename can prove.
-async fn remark_playtests(cx: &mut Cx, name: String) -> Result<()> {
-    let project = crate::engine::project();
-    let holding = off_main_thread(move || {
-        let mut files = project.files(&project.folder(None)?);
-        files.retain(|file| {
-            let holds = |text: String| whole_words(&text, &name).next().is_some();
-            file.as_str().ends_with(playtest::SUFFIX)
-                && std::fs::read_to_string(file.absolute()).is_ok_and(holds)
-        });
-        Result::<_>::Ok(files)
-    });
-    holding.await??.iter().for_each(|file| cx.edit.remark("playtests_to_check", file.as_str()));
-    Ok(())
+/// Their expressions are text, which no rename can prove.
+fn remark_playtests(cx: &mut Cx, files: Vec<String>) {
+    files.into_iter().for_each(|file| cx.edit.remark("playtests_to_check", file));
 }

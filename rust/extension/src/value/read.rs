@@ -28,9 +28,12 @@ impl Codec {
         encode(&self.read(variant))
     }
 
-    /// What saving a resource would write, whether or not it has a file.
-    pub fn stored(&self, resource: &Gd<Resource>) -> Option<Fields> {
-        self.reader(usize::MAX).changed_properties(&resource.clone().upcast(), 0)
+    /// Whether saving two resources would write the same. False too if they are very large.
+    pub fn store_alike(&self, resources: [&Gd<Resource>; 2]) -> bool {
+        const VALUES: usize = 100_000;
+        let [a, b] =
+            resources.map(|it| self.reader(VALUES).changed_properties(&it.clone().upcast(), 0));
+        a.is_some() && a == b
     }
 
     /// As `whole`, for a value that code returned: long byte arrays become a preview.

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::mask::mask;
+use crate::span::{Span, splice};
+
+const NODE_CALL: &str = "get_node_or_null(\"";
 
 /// `text` as alternatives, each a list of terms that must all hold.
 pub fn clauses(text: &str) -> Vec<Vec<String>> {
@@ -32,6 +35,29 @@ pub fn clauses(text: &str) -> Vec<Vec<String>> {
     alternatives
 }
 
+/// The paths that `text` gives as `$Node` or `%Node`.
+pub fn node_paths(text: &str) -> Vec<String> {
+    let calls = with_node_calls(text);
+    let paths = calls.split(NODE_CALL).skip(1).filter_map(|rest| rest.split('"').next());
+    paths.map(String::from).collect()
+}
+
+/// `term` with `self` as `owner`, on which its bare calls of the `chosen` functions are made too.
+pub fn with_owner(term: &str, owner: &str, is_chosen: impl Fn(&str) -> bool) -> String {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.?\s*(\w+)(\s*\()?").unwrap());
+    let masked = mask(term);
+    let edits = WORD.captures_iter(&masked).filter_map(|found| {
+        let word = found.get(1).filter(|_| !found[0].starts_with('.'))?;
+        let replacement = match word.as_str() {
+            "self" => owner.to_owned(),
+            name if found.get(2).is_some() && is_chosen(name) => format!("{owner}.{name}"),
+            _ => return None,
+        };
+        Some((Span::new(word.range()), replacement))
+    });
+    splice(term, Vec::from_iter(edits).iter().map(|(span, text)| (*span, text.as_str())))
+}
+
 fn with_node_calls(text: &str) -> String {
     static PATH: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"[$%](?:"+|/?%?[^\W\d]\w*(?:/%?[^\W\d]\w*)*)"#).unwrap());
@@ -49,7 +75,7 @@ fn with_node_calls(text: &str) -> String {
         let path = text[found.start() + 1..found.end()].trim_matches(['"', '\'']);
         let mark = if is_unique { "%" } else { "" };
         rewritten += &text[copied..found.start()];
-        rewritten += &format!("get_node_or_null(\"{mark}{path}\")");
+        rewritten += &format!("{NODE_CALL}{mark}{path}\")");
         copied = found.end();
     }
     rewritten + &text[copied..]
@@ -70,6 +96,13 @@ mod tests {
         ] {
             assert_eq!(clauses(text), [[expected]]);
         }
+    }
+
+    #[test]
+    fn only_bare_calls_and_self_get_the_owner() {
+        let term = r#"get("self") if a.get(self) else [get, myself, get (1)]"#;
+        let owned = r#"o.get("self") if a.get(o) else [get, myself, o.get (1)]"#;
+        assert_eq!(with_owner(term, "o", |name| name == "get"), owned);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Finds the files that hold tests, and tells their kinds apart.
 
+use std::collections::BTreeSet;
+
 use godot_mcp_protocol::catalog::playtests::ListTests;
 use godot_mcp_protocol::playtest::SUFFIX;
 use godot_mcp_protocol::reply::{Reply, page};
@@ -9,6 +11,7 @@ use super::frameworks::gut_config;
 use crate::Project;
 use crate::gdscript::MemberKind;
 use crate::index::{ADDONS, FileId, Index};
+use crate::span::whole_words;
 use crate::tools::ProjectTool;
 
 /// A framework comes with the script that is its command line.
@@ -164,6 +167,17 @@ pub fn discover(
             .hint("Save a playtest, or write res://tests/test_*.gd with functions named test_*."));
     }
     Ok(suites)
+}
+
+impl Index {
+    /// The playtests in which one of `names` stands as a word.
+    pub fn playtests_naming<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+        let names = BTreeSet::from_iter(names);
+        let holds = |text: &str| names.iter().any(|name| whole_words(text, name).next().is_some());
+        let files = self.ids().map(|id| &self[id]);
+        let found = files.filter(|file| Suite::playtest(&file.path).is_some() && holds(&file.text));
+        found.map(|file| file.path.clone()).collect()
+    }
 }
 
 impl ProjectTool for ListTests {

@@ -63,7 +63,7 @@ fn nodes_are_found_by_class_script_and_group() {
 }
 
 #[test]
-fn w7_uids_scripts_settings_and_built_paths_all_count_as_uses() {
+fn uids_scripts_settings_and_built_paths_all_count_as_uses() {
     let all = json!({"include_scripts": true, "include_scenes": true});
     check(
         "orphaned_resources",

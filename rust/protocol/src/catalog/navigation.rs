@@ -37,6 +37,10 @@ tools! {
         /// 2D: corners of the walkable area
         pub outline: Option<Json>,
         pub agent_radius: Option<f64>,
+        /// 3D
+        pub agent_height: Option<f64>,
+        /// 3D
+        pub agent_max_climb: Option<f64>,
     }
 
     /// Set the layers of a region, agent or link: a bit mask, or a list of numbers or project names.

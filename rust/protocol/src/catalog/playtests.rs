@@ -28,7 +28,7 @@ tools! {
     }
 
     /// The tests that run_automated_tests would run.
-    #[tool("list_tests", "List Tests", Project, Reads, indexed())]
+    #[tool("list_tests", "List Tests", Project, Reads)]
     pub struct ListTests {
         pub test_path: Option<String>,
         pub test_filter: Option<String>,

@@ -1,15 +1,15 @@
 //! Saves a tab, and finds out whether that worked.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use godot::classes::DirAccess;
 use godot_mcp_project::ResPath;
-use godot_mcp_project::disk::{self, Stamp};
+use godot_mcp_project::disk::{self, Stamp, whole_seconds};
 use godot_mcp_protocol::{Error, Result};
 
 use super::loading::missing_file;
 use super::sources::note_source;
-use super::{activate, all, is_unsaved};
+use super::{activate, is_instanced, is_unsaved};
 use crate::dispatch::frames_until;
 use crate::editor::{Scene, backups, dropped, interface, quirks};
 use crate::engine::project;
@@ -95,16 +95,14 @@ fn still_unsaved(Scene { mut root, path }: Scene) {
 /// The editor renews instances of a scene when its file's time differs, in whole seconds. So a
 /// second write within one second would leave other open scenes with the old contents.
 pub async fn outlast_timestamp(file: &ResPath) {
-    let second = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let Some(written) = Stamp::of(file.absolute()).map(|stamp| second(stamp.modified)) else {
-        return;
+    let Some(written) = Stamp::of(file.absolute()) else { return };
+    let written = whole_seconds(written.modified);
+    let is_too_soon = || {
+        // Writes that could not wait date a file ahead.
+        (written.saturating_sub(1)..=written).contains(&whole_seconds(SystemTime::now()))
+            || disk::clock_at(file.absolute()).is_ok_and(|now| whole_seconds(now) == written)
     };
-    // File times come from a coarser clock, which lags a little.
-    let is_same_second = || {
-        second(SystemTime::now() - Duration::from_millis(20)) <= written
-            && written <= second(SystemTime::now())
-    };
-    if is_same_second() && all().iter().any(|scene| scene.is_built_from(file.as_str())) {
-        frames_until(|| !is_same_second()).await;
+    if is_too_soon() && is_instanced(file) {
+        frames_until(|| !is_too_soon()).await;
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use godot::classes::EditorPlugin;
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
-use godot_mcp_project::disk::Fingerprint;
+use godot_mcp_project::disk::{self, Fingerprint};
 use godot_mcp_protocol::{Code, Error, Result};
 
 use super::loading::{check_dependencies, loads_afresh};
@@ -41,6 +41,7 @@ pub fn watch(plugin: &Gd<EditorPlugin>) -> [Subscription; 2] {
 
 pub(super) fn note_source(path: &str, history: Option<i32>) {
     if let Ok(file) = project().resolve(path) {
+        disk::note_date(file.absolute());
         let source = Source { history, file: Fingerprint::of(file.absolute()) };
         SOURCES.with_borrow_mut(|sources| sources.insert(path.to_owned(), source));
     }

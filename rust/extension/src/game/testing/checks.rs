@@ -81,18 +81,21 @@ impl<'a> Check<'a> {
         Ok(value)
     }
 
-    /// Expected and actual. Of a comparison, its left side says more than `false` does.
+    /// Expected and actual. Of a comparison, its left side says more than `false` does, and
+    /// of several with `and`, that of the first to fail.
     fn sides(&self, value: &Variant) -> Option<(Json, Json)> {
         let (codec, text) = (World::game().codec(), &self.assertion.expect);
+        let evaluate = |text: &str| Expression::parse(text).and_then(|it| it.evaluate()).ok();
         let compared = || {
-            let is_simple = ![" and ", " or ", "not ", "&&", "||", "func(", " if "]
-                .iter()
-                .any(|o| text.contains(o));
+            let is_simple =
+                ![" or ", "not ", "&&", "||", "func(", " if "].iter().any(|o| text.contains(o));
+            let mut parts = text.split(" and ").filter(|_| is_simple);
+            let part = parts.find(|part| evaluate(part).is_none_or(|it| !it.booleanize()))?;
             let operators = [" == ", " != ", " >= ", " <= ", " > ", " < "];
-            let at = operators.iter().filter_map(|operator| text.find(operator)).min();
-            let (left, rest) = text.split_at(at.filter(|_| is_simple)?);
-            let left = Expression::parse(left).and_then(|left| left.evaluate()).ok()?;
-            Some((rest.trim().into(), codec.brief(&left)))
+            let at = operators.iter().filter_map(|operator| part.find(operator)).min()?;
+            let (left, rest) = part.split_at(at);
+            let expected = if part == text { rest } else { part };
+            Some((expected.trim().into(), codec.brief(&evaluate(left)?)))
         };
         match &self.assertion.equals {
             Some(expected) => Some((expected.clone(), codec.brief(value))),

@@ -108,6 +108,8 @@ async fn bake_polygon(region: &Gd<Node>, polygon: Gd<NavigationPolygon>) {
     frames_until(|| !server.is_baking_navigation_polygon(&polygon)).await;
 }
 
+const AGENT_SIZES: [&str; 3] = ["agent_radius", "agent_height", "agent_max_climb"];
+
 impl EditorTool for BakeNavigation {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let scene = cx.scene().await?;
@@ -123,7 +125,10 @@ impl EditorTool for BakeNavigation {
         };
         // The worker thread gets a copy, so a cancelled bake changes nothing later.
         let mut baked = surface.duplicate_resource();
-        fill(&baked, json!({"agent_radius": self.agent_radius}))?;
+        fill(
+            &baked,
+            json!({"agent_radius": self.agent_radius, "agent_height": self.agent_height, "agent_max_climb": self.agent_max_climb}),
+        )?;
         if let Some(outline) = &self.outline {
             let corners = argument("outline", outline, PackedVector2Array::new())?;
             if corners.len() < 3 || dimension_of(&region) == Dimension::ThreeD {
@@ -145,7 +150,7 @@ impl EditorTool for BakeNavigation {
             }
         };
         cx.edit.change_resource(Some(&scene), &surface, |surface| {
-            for name in ["agent_radius", "outlines", "vertices", "polygons"] {
+            for name in AGENT_SIZES.into_iter().chain(["outlines", "vertices", "polygons"]) {
                 surface.set(name, &baked.get(name));
             }
             surface.emit_changed();
@@ -155,7 +160,7 @@ impl EditorTool for BakeNavigation {
         warn_anew();
         cx.edit.watch(&scene, &region);
         let count: i64 = baked.call("get_polygon_count", &[]).to();
-        Ok(identify(&scene, &region)
+        Ok(merged(identify(&scene, &region), report(&baked, &AGENT_SIZES))
             .with("polygon_count", count)
             .with("above_floor", height.map(encoded)))
     }

@@ -69,7 +69,7 @@ async fn source(asked: &SavePlaytest) -> Result<(Playtest, Option<u64>)> {
         return Ok((playtest, None));
     }
     let job = json!(Job::Session { snapshot: asked.snapshot.clone() });
-    let job = job.as_object().cloned().unwrap_or_default();
+    let job = godot_mcp_protocol::args::into_fields(job);
     let output = games::call(choose_game(asked.game_pid)?, JOB, job).await?;
     let Session { journal, state, needs_window, snapshot } =
         serde_json::from_str(output.json.get()).map_err(|e| Error::io("read the session", e))?;

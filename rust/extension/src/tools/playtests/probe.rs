@@ -53,8 +53,7 @@ fn keep(Finding { failure, playtest, is_confirmed }: &Finding) -> Result<Json> {
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&text) as u32;
     let name = format!("{}_{hash:08x}", cause.as_str().unwrap_or_default());
     let path = project().resolve(&format!(".godot/godot_mcp/probes/{name}{SUFFIX}"))?;
-    disk::make_parents(path.absolute())
-        .and_then(|_| disk::write(path.absolute(), text.as_bytes()))
+    disk::write_with_folders(path.absolute(), text.as_bytes())
         .map_err(|cause| Error::io(format!("write {path}"), cause))?;
     Ok(failure_json(failure)
         .with("playtest", path.as_str())

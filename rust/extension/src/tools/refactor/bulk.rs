@@ -32,7 +32,7 @@ impl EditorTool for BulkRename {
             RenameScope::AllScenes => None,
         };
         let only = current.clone();
-        let (mut outcome, renamed) = planned(cx, move |project| {
+        let (mut outcome, renamed, playtests) = planned(cx, move |project| {
             let find = |index: &Index| {
                 let scenes = match &only {
                     Some(scene) => vec![index.find_parsed(scene, Kind::Scene)?],
@@ -48,10 +48,12 @@ impl EditorTool for BulkRename {
                 new: name,
             };
             let renamed: Vec<Renamed> = find(&index)?.into_iter().map(describe).collect();
-            Ok((Outcome::of_nodes(project, find)?, renamed))
+            let playtests = index.playtests_naming(renamed.iter().map(|node| &*node.old));
+            Ok((Outcome::of_nodes(project, find)?, renamed, playtests))
         })
         .await?;
         renamed.iter().try_for_each(|node| nodes::check_name(&node.new).map(drop))?;
+        super::remark_playtests(cx, playtests);
 
         let reply = outcome.with_files(listed(&renamed, current.is_some()));
         if !dry_run && !renamed.is_empty() {

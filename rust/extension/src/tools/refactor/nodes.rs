@@ -1,16 +1,24 @@
 //! Follows the references to a node that is renamed, moved or deleted.
 
 use godot::prelude::*;
+use godot_mcp_project::Project;
 use godot_mcp_project::index::Kind;
 use godot_mcp_project::refactor::Outcome;
 use godot_mcp_project::refactor::nodes::Relocation;
 use godot_mcp_project::tools::cite_all;
 use godot_mcp_protocol::{Code, Json, Result, json};
 
+use super::remark_playtests;
 use super::unnamed::{self, Fate};
 use crate::dispatch::off_main_thread;
 use crate::edit::Edit;
 use crate::editor::{Cx, Scene, index, tabs};
+
+/// The project for all parts of one call, so that its folders are walked once.
+async fn listed() -> Result<Project> {
+    let project = crate::engine::project();
+    off_main_thread(|| project.listed()).await
+}
 
 /// Updates what refers to a node, then has `rearrange` give it `name` and `parent`.
 pub async fn carry_references(
@@ -24,14 +32,19 @@ pub async fn carry_references(
     if !scene.path.ends_with(".tscn") || (node.get_name() == name && parent.is_none()) {
         return rearrange(&mut cx.edit);
     }
-    super::remark_playtests(cx, node.get_name().to_string()).await?;
+    let (project, old_name) = (listed().await?, node.get_name().to_string());
+    let files = project.clone();
+    remark_playtests(
+        cx,
+        off_main_thread(move || files.on_disk().playtests_naming([&*old_name])).await?,
+    );
     let fate = if parent.is_some() { Fate::Moved } else { Fate::Renamed(name) };
-    if unnamed::is_proved(cx, scene, std::slice::from_ref(node), fate).await? {
+    if unnamed::is_proved(cx, &project, scene, std::slice::from_ref(node), fate).await? {
         return cx.edit.with_references_carried(rearrange);
     }
     let (file, path, name) = (scene.path.to_string(), scene.path_of(node), name.to_owned());
     let parent = parent.map(|parent| scene.path_of(parent));
-    let project = index::seen(cx).await?;
+    let project = index::seen_over(cx, project).await?;
     let planned = off_main_thread(move || {
         Outcome::of_nodes(&project, |index| {
             let find = |path: &str| index.find_node(index.find_parsed(&file, Kind::Scene)?, path);
@@ -74,10 +87,11 @@ pub(super) fn apply_to_nodes(cx: &mut Cx, outcome: &mut Outcome, scene: &str) ->
 /// Where scripts, properties and tracks outside the nodes at `paths` lead into them.
 pub async fn broken_by_deleting(cx: &Cx, scene: &Scene, paths: Vec<String>) -> Result<Vec<Json>> {
     let nodes = Vec::from_iter(paths.iter().filter_map(|path| scene.root.get_node_or_null(path)));
-    if unnamed::is_proved(cx, scene, &nodes, Fate::Deleted).await? {
+    let project = listed().await?;
+    if unnamed::is_proved(cx, &project, scene, &nodes, Fate::Deleted).await? {
         return Ok(Vec::new());
     }
-    let (project, file) = (index::seen(cx).await?, scene.path.to_string());
+    let (project, file) = (index::seen_over(cx, project).await?, scene.path.to_string());
     off_main_thread(move || {
         let index = project.index();
         let nodes = paths.iter().filter_map(|path| index.find_node(index.id(&file)?, path).ok());

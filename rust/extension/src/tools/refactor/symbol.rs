@@ -66,18 +66,20 @@ impl EditorTool for RenameSymbol {
         let Self { script_path, symbol, new_name, change_unproved, dry_run } = self;
         let least = if change_unproved { Proof::Likely } else { Proof::Proved };
         let name = new_name.clone();
-        let (mut outcome, doubts) = planned(cx, move |project| {
+        let (mut outcome, doubts, playtests) = planned(cx, move |project| {
             let find = |index: &Index| {
                 index.symbol(index.find_parsed(&script_path, Kind::Script)?, symbol.trim())
             };
             let outcome =
                 Outcome::of(project, |index| symbol::rename(index, find(index)?, &name, least))?;
             let index = project.index();
-            Ok((outcome, Doubts::of(&index, find(&index)?)))
+            let doubts = Doubts::of(&index, find(&index)?);
+            let playtests = index.playtests_naming([&*doubts.old_name]);
+            Ok((outcome, doubts, playtests))
         })
         .await?;
         doubts.check_engine_methods(&new_name)?;
-        super::remark_playtests(cx, doubts.old_name.clone()).await?;
+        super::remark_playtests(cx, playtests);
         let reply = outcome.with_files(json!({"old_name": doubts.old_name, "new_name": new_name}));
         if dry_run {
             return Ok(outcome.report(reply, true));

@@ -7,13 +7,13 @@ use std::collections::{HashMap, HashSet};
 
 use godot::classes::{AnimationMixer, ClassDb, Script, class_db::ApiType};
 use godot::prelude::*;
+use godot_mcp_project::Project;
 use godot_mcp_project::index::Sought;
 use godot_mcp_protocol::Result;
 use godot_mcp_protocol::value::Type;
 
 use crate::dispatch::off_main_thread;
-use crate::editor::{Cx, Scene, tabs};
-use crate::engine::project;
+use crate::editor::{Cx, Scene};
 use crate::nodes;
 use crate::value::Property;
 
@@ -31,7 +31,13 @@ pub enum Fate<'a> {
     Deleted,
 }
 
-pub async fn is_proved(cx: &Cx, scene: &Scene, tops: &[Gd<Node>], fate: Fate<'_>) -> Result<bool> {
+pub async fn is_proved(
+    cx: &Cx,
+    project: &Project,
+    scene: &Scene,
+    tops: &[Gd<Node>],
+    fate: Fate<'_>,
+) -> Result<bool> {
     let mut names = Vec::from_iter(tops.iter().map(|node| node.get_name().to_string()));
     // A scene that builds on this one may have given the new name away.
     names.extend(if let Fate::Renamed(new) = fate { Some(new.to_owned()) } else { None });
@@ -47,18 +53,14 @@ pub async fn is_proved(cx: &Cx, scene: &Scene, tops: &[Gd<Node>], fate: Fate<'_>
         is_move: fate == Fate::Moved,
         kinds: HashMap::new(),
     };
-    let marked = tabs::unsaved();
-    let is_unsaved =
-        |tab: &Scene| cx.edit.has_changed(tab) || marked.iter().any(|other| other.root == tab.root);
-    let mut others =
-        tabs::all().into_iter().filter(|tab| tab.root != scene.root && is_unsaved(tab));
+    let mut others = cx.unsaved_scenes().into_iter().filter(|tab| tab.root != scene.root);
     if inside.iter().any(is_exposed)
         || scan.scene(scene)
         || others.any(|tab| tab.is_built_from(&scene.path) || scan.scene(&tab))
     {
         return Ok(false);
     }
-    let (project, path) = (project(), scene.path.to_string());
+    let (project, path) = (project.clone(), scene.path.to_string());
     off_main_thread(move || !project.files_may_name(&path, &sought)).await
 }
 
