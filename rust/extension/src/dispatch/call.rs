@@ -33,8 +33,8 @@ pub struct Call {
     pub(super) responder: Responder,
     /// Set by whoever takes the call: the main thread to run it, or the bridge to turn it away.
     taken: Arc<AtomicBool>,
-    /// Dropped with the call, which ends the wait of its [`Claim`].
-    waiting: Option<oneshot::Sender<()>>,
+    /// Dropping it ends the wait of its [`Claim`].
+    pub(super) waiting: Option<oneshot::Sender<()>>,
 }
 
 /// The bridge's right to answer a call that has waited too long.

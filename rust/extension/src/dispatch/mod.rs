@@ -17,6 +17,7 @@ use godot_mcp_protocol::limits::QUEUED_CALLS;
 use godot_mcp_protocol::wire::Output;
 use godot_mcp_protocol::{Code, Error, Object, Result};
 pub use inbox::{Event, Inbox};
+use tokio::sync::oneshot;
 
 use crate::bridge::Client;
 
@@ -29,6 +30,8 @@ struct Task {
     ticket: Ticket,
     /// `None` for the editor's own chores.
     responder: Option<Responder>,
+    /// Dropping it wakes the bridge, which should not come before the reply.
+    _waiting: Option<oneshot::Sender<()>>,
 }
 
 pub struct Dispatcher {
@@ -94,6 +97,7 @@ impl Dispatcher {
                 work: work(),
                 ticket: Ticket::new(Client::new(), None),
                 responder: None,
+                _waiting: None,
             });
         }
         is_free
@@ -172,10 +176,10 @@ impl Dispatcher {
         if !call.take() {
             return true;
         }
-        let Call { client, tool, args, responder, .. } = call;
+        let Call { client, tool, args, responder, waiting, .. } = call;
         let ticket = Ticket::new(client, Some(responder.clone()));
         let work = (self.runner)(ticket.clone(), tool, args);
-        self.tasks.push(Task { work, ticket, responder: Some(responder) });
+        self.tasks.push(Task { work, ticket, responder: Some(responder), _waiting: waiting });
         true
     }
 

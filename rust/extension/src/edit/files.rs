@@ -263,7 +263,7 @@ impl Edit {
 
     /// Null resets it.
     pub fn set_setting(&mut self, name: &str, value: &Variant) -> Result<()> {
-        self.write_file(&settings::file(), settings::text_with(name, value)?)?;
+        self.write_file(settings::file(), settings::text_with(name, value)?)?;
         // The file may have said so already while the engine's copy differed.
         let value = if value.is_nil() { settings::default_of(name) } else { value.clone() };
         godot::classes::ProjectSettings::singleton().set_setting(name, &value);

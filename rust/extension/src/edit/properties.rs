@@ -72,10 +72,32 @@ impl<S> Change for Exchange<S> {
 
 /// All that is saved of an object, or would be if other properties were different.
 pub(super) fn stored_values(object: &Gd<Object>) -> Values {
+    values_of(object, Property::all(object))
+}
+
+/// Whether setting `name` can move only what the object's class declares. Listing the rest, such
+/// as theme overrides and shader parameters, takes the engine as long as all else in a call.
+fn is_plain(object: &Gd<Object>, name: &str) -> bool {
+    const PLAIN: [&str; 8] = [
+        "position",
+        "rotation",
+        "rotation_degrees",
+        "scale",
+        "transform",
+        "visible",
+        "modulate",
+        "z_index",
+    ];
+    PLAIN.contains(&name)
+        && ["CanvasItem", "Node3D"].iter().any(|class| object.is_class(*class))
+        && object.get_script().is_none_or(|script| !script.is_tool())
+}
+
+/// Those of the class, after any that the object has `now`.
+fn values_of(object: &Gd<Object>, now: Vec<Property>) -> Values {
     // A class declares all that there can be of these, and logs an error for each that is not there.
     const NUMBERED: [&str; 2] = ["blend_point_", "draw_pass_"];
-    let (of_class, now) =
-        (Property::of_class(&object.get_class().to_string()), Property::all(object));
+    let of_class = Property::of_class(&object.get_class().to_string());
     let mut seen = HashSet::new();
     let stored = now
         .iter()
@@ -108,7 +130,10 @@ impl Edit {
         };
         let mut other: Values =
             named.iter().map(|name| ((*name).into(), detached(object.get(*name)))).collect();
-        let mut stored = stored_values(object);
+        let mut stored = match named {
+            [name] if is_plain(object, name) => values_of(object, Vec::new()),
+            _ => stored_values(object),
+        };
         let outcome = work();
 
         let has_changed =

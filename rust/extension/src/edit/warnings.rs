@@ -187,25 +187,18 @@ impl Edit {
     /// Adds to a call's reply what is still wrong with the nodes that it touched. What `client` has
     /// been told already is only counted.
     pub fn warn(&mut self, mut reply: Json, client: u64) -> Json {
-        let mut watched = std::mem::take(&mut self.watched);
-        let mut seen = HashSet::new();
-        watched.retain(|(scene, node)| {
-            scene.root.is_instance_valid()
-                && node.is_instance_valid()
-                && seen.insert(node.instance_id())
-                && scene.contains(node)
-        });
+        let (watched, mut seen) = (std::mem::take(&mut self.watched), HashSet::new());
         let mut rows_by_class = HashMap::new();
         let (mut warnings, mut count, mut repeats) = (Vec::new(), 0, 0);
         let mut told = Some(TOLD.take()).filter(|told| told.len() < REMEMBERED).unwrap_or_default();
-        for (scene, node) in &watched {
-            let rows: &Vec<_> =
-                rows_by_class.entry(node.get_class().to_string()).or_insert_with(|| {
-                    TABLE
-                        .iter()
-                        .filter(|row| row.0.iter().any(|class| node.is_class(*class)))
-                        .collect()
-                });
+        for (scene, node) in watched.iter().filter(|(_, node)| node.is_instance_valid()) {
+            let rows: &Vec<_> = rows_by_class.entry(node.get_class()).or_insert_with(|| {
+                TABLE.iter().filter(|row| row.0.iter().any(|class| node.is_class(*class))).collect()
+            });
+            let is_there = || scene.root.is_instance_valid() && scene.contains(node);
+            if rows.is_empty() || !seen.insert(node.instance_id()) || !is_there() {
+                continue;
+            }
             let key = (client, node.instance_id());
             let earlier = told.remove(&key).unwrap_or_default();
             for (name, text) in rows.iter().filter_map(|row| Some((row.1.find(node)?, row.2))) {

@@ -47,7 +47,7 @@ pub struct Cx {
 }
 
 impl Cx {
-    pub fn new(ticket: Ticket) -> Self {
+    pub fn new(ticket: Ticket, is_query: bool) -> Self {
         let mut cx = Self {
             had_scene: false,
             edit: Edit::default(),
@@ -57,13 +57,13 @@ impl Cx {
             log_cursor: log().cursor(),
             in_batch: false,
             step: None,
-            is_query: false,
+            is_query,
             calls_as_text: None,
             is_reply_shown: true,
             ticket,
             copies: Vec::new(),
         };
-        cx.had_scene = cx.has_scene();
+        cx.had_scene = !is_query && cx.has_scene();
         cx
     }
 

@@ -76,7 +76,11 @@ impl Pace {
     /// leaves it nothing to sleep, and so no time in which a call would go unheard.
     pub fn deadlines(&self, now: Instant, is_resting: bool) -> (Instant, Instant) {
         if !is_resting {
-            self.sleep.set((self.ask_sleep(), now));
+            let sleep = self.ask_sleep();
+            // A call may have changed it just before the engine slept, which would leave us behind.
+            if self.sleep.replace((sleep, now)).0 != sleep {
+                self.slept_until.set(now);
+            }
         }
         let idle_end = self.slept_until.get().min(now) + self.sleep.get().0;
         self.slept_until.set(idle_end.max(now));

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use godot::classes::ProjectSettings;
 use godot::global::{str_to_var, var_to_str};
@@ -20,8 +21,10 @@ thread_local! {
     static SEEN: RefCell<Option<Seen>> = const { RefCell::new(None) };
 }
 
-pub fn file() -> ResPath {
-    project().resolve(Project::FILE).expect("a plain file name")
+pub fn file() -> &'static ResPath {
+    static FILE: LazyLock<ResPath> =
+        LazyLock::new(|| project().resolve(Project::FILE).expect("a plain file name"));
+    &FILE
 }
 
 fn read_file() -> Result<String> {

@@ -149,8 +149,8 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
         activity().call = Some((spec.name, ticket.client().name().to_owned()));
         outside::take_in().await;
         flush_log();
-        let mut cx = Cx::new(ticket.clone());
-        (cx.calls_as_text, cx.is_query) = (calls_as_text, spec.is_read_only());
+        let mut cx = Cx::new(ticket.clone(), spec.is_read_only());
+        cx.calls_as_text = calls_as_text;
         let chosen_before = cx.chosen_scene();
         chosen_before.iter().for_each(|scene| ticket.note_scene(scene));
         let limit = spec.time_limit(&args);

@@ -1,9 +1,9 @@
 //! Rows for reading and editing a scene in the editor.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use godot_mcp_e2e::{Json, json};
 
-use super::row::{milliseconds, sample_at_random_moments, timed};
+use super::row::{milliseconds, sample, sample_at_random_moments, timed};
 use super::scenes::{LARGE, SMALL};
 use super::session::Focus::{self, Focused};
 use super::session::{Bench, Desk, Session, Sessions, Side};
@@ -33,6 +33,17 @@ pub fn rows(bench: &Bench, table: &mut Table) {
         table.add(row("200 nodes in one batch", "One frame", 2.0, 2.0), || {
             against_frames(1, in_a_batch)
         });
+        if !desk.has_window {
+            let floor = |work: &str| Row::new(desk.name(work), "The engine alone", None);
+            table.add(floor("Floor of reading a node"), || {
+                let ours = small.of(Side::Ours)?;
+                Ok([read_node(ours, focus)?, engine_alone(ours, focus, READ)?])
+            });
+            table.add(floor("Floor of 200 nodes in one batch"), || {
+                let ours = small.of(Side::Ours)?;
+                Ok([add_nodes(ours, focus, in_a_batch)?, engine_alone(ours, focus, ADD)?])
+            });
+        }
         // The peer's addon has one port.
         drop(small);
         let large = Sessions::new(bench, desk, LARGE.text());
@@ -43,6 +54,32 @@ pub fn rows(bench: &Bench, table: &mut Table) {
             large.both(|it| find_by_name(it, focus))
         });
     }
+}
+
+const READ: &str = "\
+for property: Dictionary in node.get_property_list():
+\tif property.usage & PROPERTY_USAGE_EDITOR: node.get(property.name)";
+
+const ADD: &str = "\
+for number in 200:
+\tvar child := Node2D.new()
+\tchild.name = 'New%d' % number
+\tnode.add_child(child)
+\tchild.owner = node.owner";
+
+/// Times `work` on a node from inside the editor, after a frame's sleep, with no undo step.
+fn engine_alone(session: &Session, focus: Focus, work: &str) -> Result<Vec<f64>> {
+    let code = format!(
+        "var node: Node = user.node('Group0/Leaf0')
+await user.get_tree().create_timer({}).timeout
+var start := Time.get_ticks_usec()
+{work}
+var time := Time.get_ticks_usec() - start
+for added in node.get_children(): added.free()
+return time / 1000.0",
+        2.0 * focus.frame().as_secs_f64()
+    );
+    sample(21, |_| session.editor.user(&code)?.as_f64().context("The editor gave no time"))
 }
 
 fn read_node(session: &Session, focus: Focus) -> Result<Vec<f64>> {

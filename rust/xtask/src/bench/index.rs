@@ -10,7 +10,7 @@ use godot_mcp_e2e::{Client, Json, Launch, Sandbox, json};
 use super::generated::{FAMILY, FULL, Size, TENTH, path};
 use super::row::{beside, sample, timed};
 use super::scenes::LARGE;
-use super::session::{Bench, Focus, SCENE, Side};
+use super::session::{Bench, Focus, SCENE, Side, await_rest};
 use super::table::{Row, Table};
 
 pub fn rows(bench: &Bench, table: &mut Table) {
@@ -30,12 +30,12 @@ pub fn rows(bench: &Bench, table: &mut Table) {
     table.add(Row::new("`cross_scene_update` of 2,000 scenes", "Editor script", 10.0), || {
         beside(Side::PluginOff, |side| update_scenes(bench, side))
     });
-    for (name, edit, target) in [
-        ("Longest editor frame in a cold index", false, Some(1.0)),
-        ("Longest editor frame in a query just after an edit", true, None),
+    for (name, scene, target) in [
+        ("Longest editor frame in a cold index", path(0, "tscn"), Some(1.0)),
+        ("Longest editor frame with 5,001 unsaved nodes", SCENE.to_owned(), None),
     ] {
         table.add(Row::new(name, "A frame at 60 Hz", target), || {
-            Ok([longest_frames(bench, edit)?, vec![1000.0 / 60.0]])
+            Ok([longest_frames(bench, &scene)?, vec![1000.0 / 60.0]])
         });
     }
 }
@@ -145,8 +145,8 @@ await user.frames()
 times[1] = 0";
 
 /// Each sample is a new focused editor's longest frame while it builds its index and answers,
-/// with a large scene unsaved.
-fn longest_frames(bench: &Bench, is_just_edited: bool) -> Result<Vec<f64>> {
+/// just after an edit to `scene`.
+fn longest_frames(bench: &Bench, scene: &str) -> Result<Vec<f64>> {
     let sandbox = project(bench, Side::Ours, FULL)?;
     sandbox.write(SCENE, LARGE.text())?;
     first_scan(&sandbox)?;
@@ -154,12 +154,10 @@ fn longest_frames(bench: &Bench, is_just_edited: bool) -> Result<Vec<f64>> {
     let longest = |_| {
         let editor = launch.clone().with_user().start(&sandbox)?;
         let client = sandbox.client("bench")?;
-        let edit = || call(&client, "add_to_group", json!({"node_path": ".", "group_name": "a"}));
-        call(&client, "open_scene", json!({"scene_path": SCENE}))?;
-        call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
-        editor.user("await user.get_tree().create_timer(5).timeout")?;
-        is_just_edited.then(edit).transpose()?;
+        call(&client, "open_scene", json!({"scene_path": scene}))?;
+        await_rest(&editor)?;
         editor.user(TIME_FRAMES)?;
+        call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
         (0..5).try_for_each(|_| find(&client).map(drop))?;
         editor.user("return user.get_meta('times')[1] / 1000.0")?.as_f64().context("No time")
     };

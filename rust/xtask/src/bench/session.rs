@@ -190,11 +190,11 @@ impl Bench {
 }
 
 /// A new editor builds its class reference on a thread, which would take a core from the first row.
-fn await_rest(editor: &Editor) -> Result<()> {
+pub fn await_rest(editor: &Editor) -> Result<()> {
     editor.wait_for("the editor to come to rest", || {
         let before = usage(editor.pid())?.cpu_milliseconds;
         std::thread::sleep(Duration::from_secs(1));
-        Ok((usage(editor.pid())?.cpu_milliseconds - before < 300.0).then_some(()))
+        Ok((usage(editor.pid())?.cpu_milliseconds - before < 150.0).then_some(()))
     })
 }
 
