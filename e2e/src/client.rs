@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -32,6 +33,8 @@ pub struct Reply {
 }
 
 pub struct Client {
+    /// How long the server may stay silent.
+    pub patience: Duration,
     input: ChildStdin,
     lines: Receiver<String>,
     /// Responses that came while another was awaited.
@@ -57,7 +60,7 @@ impl Client {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let (early, progress, last_id, recorder) = Default::default();
-        let client = Self { input, lines, early, progress, last_id, recorder, stderr, process };
+        let client = Self { patience: PATIENCE, input, lines, early, progress, last_id, recorder, stderr, process };
         let info = json!({"name": name, "version": godot_mcp_protocol::VERSION});
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
@@ -179,7 +182,7 @@ impl Client {
     }
 
     fn read_message(&self) -> Result<()> {
-        let line = self.lines.recv_timeout(PATIENCE);
+        let line = self.lines.recv_timeout(self.patience);
         let line = line.map_err(|why| anyhow!("No response ({why}).\n{}", self.stderr()))?;
         let message: Json = serde_json::from_str(&line)
             .with_context(|| format!("The server printed {line:.200}"))?;

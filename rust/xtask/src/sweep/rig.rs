@@ -59,7 +59,8 @@ impl<'a> Rig<'a> {
             .env("GODOT_MCP_AMBIENTCG_API", &origin)
             .without_bridge()
             .start(&project.sandbox)?;
-        let client = project.sandbox.client("sweep")?;
+        let mut client = project.sandbox.client("sweep")?;
+        client.patience = LONGEST_WAIT;
         let session = Session { side: Side::Ours, client, editor };
         let rig = Self { project, session, is_at_rest: Cell::new(false) };
         rig.recover()?;
