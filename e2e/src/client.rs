@@ -60,7 +60,17 @@ impl Client {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let (early, progress, last_id, recorder) = Default::default();
-        let client = Self { patience: PATIENCE, input, lines, early, progress, last_id, recorder, stderr, process };
+        let client = Self {
+            patience: PATIENCE,
+            input,
+            lines,
+            early,
+            progress,
+            last_id,
+            recorder,
+            stderr,
+            process,
+        };
         let info = json!({"name": name, "version": godot_mcp_protocol::VERSION});
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});

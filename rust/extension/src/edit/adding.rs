@@ -104,10 +104,9 @@ impl Edit {
             node.set_name(&name);
         }
         node.set_owner(&scene.root);
-        placement.owned.drain(..).for_each(|mut inner| inner.set_owner(&scene.root));
+        placement.hand_to(scene);
         if index >= 0 {
-            let index = index.min(parent.node.get_child_count() - 1);
-            parent.node.move_child(&placement.node, index);
+            placement.move_to(&mut parent.node, index);
         }
         self.watch(scene, &placement.node);
         placement.here = Some(Place { parent: parent.anchor.clone(), index, name });

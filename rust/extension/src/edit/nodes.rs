@@ -27,6 +27,18 @@ pub(super) struct Placement {
     pub owned: Vec<Gd<Node>>,
 }
 
+impl Placement {
+    /// Call once the node has a parent in `scene`.
+    pub fn hand_to(&mut self, scene: &Scene) {
+        self.owned.drain(..).for_each(|mut node| node.set_owner(&scene.root));
+    }
+
+    pub fn move_to(&self, parent: &mut Gd<Node>, index: i32) {
+        let index = index.min(parent.get_child_count() - 1);
+        parent.move_child(&self.node, index);
+    }
+}
+
 impl Change for Placement {
     fn swap(&mut self) -> Result<()> {
         let from = self.here.as_ref().map(|place| place.parent.node()).transpose()?;
@@ -65,14 +77,14 @@ impl Change for Placement {
             self.owned.iter_mut().for_each(|node| node.set_owner(Gd::null_arg()));
         }
         if let Some((place, mut parent)) = self.other.as_ref().zip(to.clone()) {
+            let index = place.index;
             self.node.set_name(&place.name);
             if from != to {
                 parent.add_child(&self.node);
-                self.owned.drain(..).for_each(|mut node| node.set_owner(&scene.root));
+                self.hand_to(&scene);
             }
-            if place.index >= 0 || from == to {
-                let index = place.index.min(parent.get_child_count() - 1);
-                parent.move_child(&self.node, index);
+            if index >= 0 || from == to {
+                self.move_to(&mut parent, index);
             }
         }
         std::mem::swap(&mut self.here, &mut self.other);

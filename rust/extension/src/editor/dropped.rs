@@ -26,9 +26,12 @@ struct Dropped {
     flags: u64,
 }
 
+/// A scene's path, and what it lacks.
+type OfScene = (Rc<str>, Vec<Dropped>);
+
 thread_local! {
-    /// By the roots of the open scenes, with their paths.
-    static DROPPED: RefCell<HashMap<InstanceId, (Rc<str>, Vec<Dropped>)>> = RefCell::default();
+    /// By the roots of the open scenes.
+    static DROPPED: RefCell<HashMap<InstanceId, OfScene>> = RefCell::default();
 }
 
 /// Call with every tab as soon as one has opened or was rebuilt.

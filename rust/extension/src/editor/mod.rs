@@ -15,6 +15,7 @@ pub mod pace;
 pub mod quirks;
 pub mod resources;
 mod scene;
+mod schedule;
 pub mod scripts;
 pub mod settings;
 pub mod shaders;
@@ -133,7 +134,7 @@ impl GodotMcpEditor {
 
     #[func]
     fn rouse(&self) {
-        host().inspect(|host| host.pace.rouse());
+        host().inspect(|host| host.pace.schedule.rouse());
     }
 
     #[func]
@@ -201,7 +202,7 @@ pub fn end_of_frame() {
     let now = Instant::now();
     let dispatcher = host.dispatcher.try_borrow_mut().ok();
     let is_resting =
-        host.pace.may_rest(now) && dispatcher.as_ref().is_some_and(|it| it.is_quiet(now));
+        host.pace.schedule.may_rest(now) && dispatcher.as_ref().is_some_and(|it| it.is_quiet(now));
     let (idle_end, work_end) = host.pace.deadlines(now, is_resting);
     // Progress dialogs run frames inside a save or an import: ours, or the editor's own.
     let dispatcher =

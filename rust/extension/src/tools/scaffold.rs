@@ -61,14 +61,14 @@ fn add_actions<'a>(cx: &mut Cx, mut actions: Vec<(&'a str, &[Json])>) -> Result<
         return Ok(Vec::new());
     }
     let file = settings::file();
-    let mut text = TextFile::read(&file)?.raw().to_owned();
+    let mut text = TextFile::read(file)?.raw().to_owned();
     for (name, bindings) in &actions {
         let bindings: Vec<Binding> = serde_json::from_value(json!(bindings)).expect("it is tested");
         let value = var_to_str(&action_with(&bindings)?).to_string();
         text =
-            Config::parse(&text).map_err(|error| error.within(&file))?.with("input", name, &value);
+            Config::parse(&text).map_err(|error| error.within(file))?.with("input", name, &value);
     }
-    cx.edit.write_file(&file, text)?;
+    cx.edit.write_file(file, text)?;
     Ok(actions.into_iter().map(|(name, _)| name).collect())
 }
 

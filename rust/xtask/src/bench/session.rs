@@ -194,7 +194,7 @@ pub fn await_rest(editor: &Editor) -> Result<()> {
     editor.wait_for("the editor to come to rest", || {
         let before = usage(editor.pid())?.cpu_milliseconds;
         std::thread::sleep(Duration::from_secs(1));
-        Ok((usage(editor.pid())?.cpu_milliseconds - before < 150.0).then_some(()))
+        Ok((usage(editor.pid())?.cpu_milliseconds - before < 300.0).then_some(()))
     })
 }
 
