@@ -30,8 +30,17 @@ fn editor_node() -> Gd<Node> {
         .expect("the editor's controls lie under EditorNode")
 }
 
-fn descendants(parent: &Gd<Node>, class: &str) -> Array<Gd<Node>> {
-    parent.find_children_ex("*").type_(class).owned(false).done()
+/// Lazy, since `find_children` takes a whole frame's time to go through the editor.
+fn descendants(parent: &Gd<Node>, class: &str) -> impl Iterator<Item = Gd<Node>> + use<> {
+    let (mut waiting, class) = (vec![parent.clone()], GString::from(class));
+    let all = std::iter::from_fn(move || {
+        let node = waiting.pop()?;
+        let count = node.get_child_count_ex().include_internal(true).done();
+        let child = |index| node.get_child_ex(index).include_internal(true).done();
+        waiting.extend((0..count).rev().filter_map(child));
+        Some(node)
+    });
+    all.skip(1).filter(move |node| node.is_class(&class))
 }
 
 /// Finds a part of the editor once, since it has some 20,000 nodes.
@@ -55,7 +64,7 @@ thread_local!(static IS_SHOWING_PROGRESS: Cell<bool> = const { Cell::new(false) 
 /// Serves [`is_showing_progress`]. Asking the dialog would be the main cost of an idle frame.
 pub fn watch_progress() -> Subscription {
     // It moves to whichever window is on top.
-    let found = descendants(&engine::root().upcast(), "ProgressDialog").front();
+    let found = descendants(&engine::root().upcast(), "ProgressDialog").next();
     let dialog: Gd<Control> = found.expect("the editor has a progress dialog").cast();
     IS_SHOWING_PROGRESS.set(dialog.is_visible());
     let watched = dialog.clone();
@@ -74,7 +83,7 @@ pub fn top_dialog() -> Option<Gd<Window>> {
 pub fn unsaved_tabs() -> Vec<bool> {
     thread_local!(static TABS: Cell<Option<InstanceId>> = const { Cell::new(None) });
     let find =
-        || descendants(&descendants(&editor_node(), "EditorSceneTabs").front()?, "TabBar").front();
+        || descendants(&descendants(&editor_node(), "EditorSceneTabs").next()?, "TabBar").next();
     let mut tabs = remembered::<TabBar>(&TABS, find).expect("the editor has scene tabs");
     // The marks lag a frame behind. Moving the active tab to where it is renews them.
     let active = tabs.get_current_tab();
@@ -102,9 +111,7 @@ pub fn run_menu_command(action: &str) -> Result<()> {
         listeners.any(|listener| listener.is_class("EditorNode"))
     };
     let find = || {
-        let menus = descendants(&editor_node(), "PopupMenu");
-        menus
-            .iter_shared()
+        descendants(&editor_node(), "PopupMenu")
             .filter(is_editors_own)
             .find(|menu| entry(&menu.clone().cast()).is_some())
     };
@@ -123,8 +130,8 @@ pub fn run_menu_command(action: &str) -> Result<()> {
 /// The 2D view, whose `center_at` is the only way to pan it, and the control that zooms it.
 pub fn canvas_editor() -> Option<(Gd<Node>, Gd<Node>)> {
     let screen = interface().get_editor_main_screen()?.upcast();
-    let editor = descendants(&screen, "CanvasItemEditor").front()?;
-    descendants(&editor, "EditorZoomWidget").front().map(|zoom| (editor, zoom))
+    let editor = descendants(&screen, "CanvasItemEditor").next()?;
+    descendants(&editor, "EditorZoomWidget").next().map(|zoom| (editor, zoom))
 }
 
 /// Each script that has a tab, with the tab's text box. A tab does not tell its script, but both
@@ -263,7 +270,7 @@ pub fn hear_debuggers(
 ) -> Vec<engine::Subscription> {
     thread_local!(static DEBUGGERS: Cell<Option<InstanceId>> = const { Cell::new(None) });
     let find =
-        || descendants(&engine::root().upcast(), "ScriptEditorDebugger").front()?.get_parent();
+        || descendants(&engine::root().upcast(), "ScriptEditorDebugger").next()?.get_parent();
     let tabs = remembered::<Node>(&DEBUGGERS, find).map(|tabs| tabs.get_children());
     let subscribe = |tab: Gd<Node>| {
         let handler = handler.clone();
@@ -279,13 +286,13 @@ pub fn shader_tab(shader: &Gd<Resource>) -> Option<Gd<CodeEdit>> {
     let listener = |entry: VarDictionary| entry.at("callable").to::<Callable>().object();
     let mut listeners = connections.iter_shared().filter_map(listener);
     let editor = listeners.find(|listener| listener.is_class("ShaderTextEditor"))?;
-    descendants(&editor.cast(), "CodeEdit").front()?.try_cast().ok()
+    descendants(&editor.cast(), "CodeEdit").next()?.try_cast().ok()
 }
 
 /// The compiler learns of a singleton only from the Project Settings dialog's list of autoloads.
 pub fn update_autoloads() {
     thread_local!(static LIST: Cell<Option<InstanceId>> = const { Cell::new(None) });
-    let find = || descendants(&editor_node(), "EditorAutoloadSettings").front();
+    let find = || descendants(&editor_node(), "EditorAutoloadSettings").next();
     remembered::<Node>(&LIST, find).map(|mut list| list.call("update_autoload", &[]));
 }
 

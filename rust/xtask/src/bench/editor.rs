@@ -19,6 +19,13 @@ pub fn rows(bench: &Bench, table: &mut Table) {
         };
         let small = Sessions::new(bench, desk, SMALL.text());
         table.add(row("Read a node", PEER, 50.0, 5.0), || small.both(|it| read_node(it, focus)));
+        let floor = |work: &str| Row::new(desk.name(work), "The engine alone", None);
+        if !desk.has_window {
+            table.add(floor("Floor of reading a node"), || {
+                let ours = small.of(Side::Ours)?;
+                Ok([read_node(ours, focus)?, engine_alone(ours, focus, READ)?])
+            });
+        }
         table.add(row("Set a property", PEER, 30.0, 3.0), || {
             small.both(|it| set_property(it, focus))
         });
@@ -34,11 +41,6 @@ pub fn rows(bench: &Bench, table: &mut Table) {
             against_frames(1, in_a_batch)
         });
         if !desk.has_window {
-            let floor = |work: &str| Row::new(desk.name(work), "The engine alone", None);
-            table.add(floor("Floor of reading a node"), || {
-                let ours = small.of(Side::Ours)?;
-                Ok([read_node(ours, focus)?, engine_alone(ours, focus, READ)?])
-            });
             table.add(floor("Floor of 200 nodes in one batch"), || {
                 let ours = small.of(Side::Ours)?;
                 Ok([add_nodes(ours, focus, in_a_batch)?, engine_alone(ours, focus, ADD)?])
@@ -107,6 +109,10 @@ fn set_property(session: &Session, focus: Focus) -> Result<Vec<f64>> {
         let (_, time) = session.timed_call(tool, &args)?;
         let position = session.position(NODE)?;
         ensure!(position == [x, y], "Setting ({x}, {y}) left {position:?}.");
+        // Drawing the change in software outlasts a focused pause, and is no part of the next sample.
+        if focus == Focused {
+            session.editor.user("await user.frames()")?;
+        }
         Ok(time)
     })
 }

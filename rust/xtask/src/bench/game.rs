@@ -131,12 +131,15 @@ fn launch(game: &Game) -> Result<Vec<f64>> {
 
 fn read_value(game: &Game, focus: Focus) -> Result<Vec<f64>> {
     game.play(false)?;
-    let mut last = 0.0;
-    sample_at_random_moments(focus, 21, |_| {
+    let mut seen = Vec::new();
+    let times = sample_at_random_moments(focus, 21, |_| {
         let (ticks, time) = timed(|| game.ticks())?;
-        ensure!(ticks > std::mem::replace(&mut last, ticks), "The game stood at tick {ticks}.");
+        seen.push(ticks);
         Ok(time)
-    })
+    })?;
+    // A focused pause is shorter than a tick.
+    ensure!(seen.is_sorted() && seen.first() < seen.last(), "The game's ticks were {seen:?}.");
+    Ok(times)
 }
 
 fn step(game: &Game, frames: u32, count: u32) -> Result<Vec<f64>> {
