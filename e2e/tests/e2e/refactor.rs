@@ -196,6 +196,16 @@ fn an_unsaved_scene_keeps_its_edits_and_its_file_follows(game: &Game) {
 fn nodes_carry_their_references(game: &Game) {
     open_all(game);
     game.open_scene("actors/fighter.tscn");
+    let state = || (game.files(), game.ok("get_scene_tree", json!({})));
+    let before = state();
+    for (tool, key, value, line) in [
+        ("rename_node", "new_name", "Skin", "+[node name=\"Skin\" parent=\"Body\""),
+        ("move_node", "new_parent_path", ".", "$Hero/Sprite.flip_h"),
+    ] {
+        let reply = game.ok(tool, json!({"node_path": "Body/Sprite", key: value, "dry_run": true}));
+        assert_holds(reply["diff"].as_str().unwrap(), line);
+    }
+    assert!(state() == before);
     let reply = refactor(
         game,
         "rename_node",
@@ -223,8 +233,12 @@ fn nodes_carry_their_references(game: &Game) {
         "already_exists",
     );
     assert_eq!(game.changed_since(&before), [""; 0]);
-    let broken = &game.ok("delete_node", json!({"node_path": "Props"}))["broken"];
-    assert_eq!(column(broken, "kind"), json!(["script", "script", "script", "stored value"]));
+    let source = "extends Node\nfunc dim(any):\n\tany.get_node('Props').hide()\n";
+    game.ok("create_script", json!({"script_path": "ui.gd", "content": source}));
+    let reply = game.ok("delete_node", json!({"node_path": "Props"}));
+    let kinds = json!(["script", "script", "script", "stored value"]);
+    assert_eq!(column(&reply["broken"], "kind"), kinds);
+    assert_has(&reply["unproved"], json!([{"file": "res://ui.gd", "line": 3}]));
 }
 
 /// No file holds any of these names, so only a look at the unsaved scene finds the reference.

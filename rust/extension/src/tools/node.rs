@@ -9,7 +9,7 @@ use godot_mcp_protocol::catalog::scene::InstantiateScene;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result, json};
 
-use super::refactor::{broken_by_deleting, carry_references};
+use super::refactor::{carry_references, preview, with_broken};
 use super::{EditorTool, either};
 use crate::edit::Edit;
 use crate::editor::{Cx, Scene, quirks, tabs};
@@ -134,14 +134,13 @@ impl EditorTool for DeleteNode {
         let nodes: Vec<Gd<Node>> =
             paths.iter().map(|path| scene.own_node(path)).collect::<Result<_>>()?;
         let paths: Vec<String> = nodes.iter().map(|node| scene.path_of(node)).collect();
-        let broken = broken_by_deleting(cx, &scene, paths.clone()).await?;
-        cx.edit.remove_nodes(&scene, &nodes)?;
         let reply = if is_single {
             json!({"deleted_path": paths[0]})
         } else {
             json!({"deleted_paths": paths})
         };
-        Ok(reply.with("broken", broken))
+        let reply = with_broken(cx, &scene, paths, reply).await?;
+        cx.edit.remove_nodes(&scene, &nodes).map(|()| reply)
     }
 }
 
@@ -180,8 +179,12 @@ impl EditorTool for MoveNode {
                 .hint("Pass 0 or more, or -1 for last."));
         }
         let other = Some(&parent).filter(|parent| node.get_parent().as_ref() != Some(parent));
+        let name = node.get_name().to_string();
+        if self.dry_run {
+            return preview(cx, &scene, &node, &name, other).await;
+        }
         let rearrange = |edit: &mut Edit| edit.move_node(&scene, &node, &parent, index);
-        carry_references(cx, &scene, &node, &node.get_name().to_string(), other, rearrange).await?;
+        carry_references(cx, &scene, &node, &name, other, rearrange).await?;
         Ok(json!({"new_path": scene.path_of(&node), "index": node.get_index()}))
     }
 }
@@ -195,6 +198,9 @@ impl EditorTool for RenameNode {
         }
         let old_name = node.get_name().to_string();
         let name = nodes::check_name(&self.new_name)?;
+        if self.dry_run {
+            return preview(cx, &scene, &node, name, None).await;
+        }
         let rearrange = |edit: &mut Edit| edit.rename_node(&scene, &node, name);
         carry_references(cx, &scene, &node, name, None, rearrange).await?;
         Ok(

@@ -8,7 +8,7 @@ mod unnamed;
 use godot_mcp_project::Project;
 use godot_mcp_protocol::Result;
 
-pub(super) use self::nodes::{broken_by_deleting, carry_references};
+pub(super) use self::nodes::{carry_references, preview, with_broken};
 use crate::dispatch::off_main_thread;
 use crate::editor::{Cx, index, tabs};
 

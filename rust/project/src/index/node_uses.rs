@@ -42,7 +42,7 @@ impl Index {
 
     /// The paths that pass `counts`, given where they start and a node that they name.
     fn paths_where(&self, counts: impl Fn(&PathSite, Place, Place) -> bool + Sync) -> Vec<Use> {
-        let mut found = self.gather(|file| {
+        Use::in_order(self.gather(|file| {
             let passes = |site: &PathSite| {
                 let path = site.path(self);
                 let names_it = |start: &Place| {
@@ -63,10 +63,7 @@ impl Index {
                     proof: Proof::Proved,
                 })
                 .collect::<Vec<_>>()
-        });
-        found.sort_by_key(|found| (found.file, found.span));
-        found.dedup_by_key(|found| (found.file, found.span));
-        found
+        }))
     }
 
     /// The node at `path` from the scene's root.

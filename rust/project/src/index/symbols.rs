@@ -36,6 +36,15 @@ pub struct Use {
     pub proof: Proof,
 }
 
+impl Use {
+    /// By file and position. Of those at one place, the first stays.
+    pub fn in_order(mut uses: Vec<Self>) -> Vec<Self> {
+        uses.sort_by_key(|found| (found.file, found.span));
+        uses.dedup_by_key(|found| (found.file, found.span));
+        uses
+    }
+}
+
 impl Index {
     /// `name` may be dotted, as in `Inner.member` or `State.IDLE`.
     pub fn symbol(&self, script: FileId, name: &str) -> Result<Symbol> {

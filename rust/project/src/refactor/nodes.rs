@@ -9,7 +9,7 @@ use regex::Regex;
 use super::Plan;
 use super::after::{After, mentions};
 use crate::document::{Document, Section};
-use crate::index::{FileId, Index, Layer, Place, Tree};
+use crate::index::{FileId, Index, Layer, Place, Proof, Tree, Use};
 use crate::span::Span;
 
 /// What becomes of one node. It holds in every scene that instances or inherits the node's.
@@ -84,6 +84,30 @@ pub fn matching(
         (name != *own.name && !is_in_model).then_some(Relocation { node, name, parent: None })
     };
     Ok(scenes.iter().flat_map(|scene| index.own_places(*scene)).filter_map(renamed).collect())
+}
+
+/// Where a node is named: all that renaming it would change, or leave in doubt.
+pub fn references(index: &Index, node: Place) -> Result<Vec<Use>> {
+    let Plan { edits, unproved, .. } = any_rename(index, &[node])?;
+    let home = index.node(node).origin.map(|origin| origin.file);
+    let changed = edits.into_iter().flat_map(|(file, edits)| {
+        let kind = if Some(file) == home { "declaration" } else { "override" };
+        edits.into_keys().map(move |span| Use { file, span, kind, proof: Proof::Proved })
+    });
+    // The paths come first and so stay, which leaves only the sections' names of what is changed.
+    Ok(Use::in_order(index.node_uses(node).into_iter().chain(changed).chain(unproved).collect()))
+}
+
+/// What may or may not name one of `nodes`.
+pub fn doubts(index: &Index, nodes: &[Place]) -> Result<Vec<Use>> {
+    Ok(Use::in_order(any_rename(index, nodes)?.unproved))
+}
+
+fn any_rename(index: &Index, nodes: &[Place]) -> Result<Plan> {
+    // No node's name has this sign, so none clashes.
+    let name = |node: Place| format!("{}@", index.node(node).name);
+    let renamed = nodes.iter().map(|&node| Relocation { node, name: name(node), parent: None });
+    relocate(index, &Vec::from_iter(renamed))
 }
 
 pub fn relocate(index: &Index, relocations: &[Relocation]) -> Result<Plan> {

@@ -14,7 +14,7 @@ use super::changes::{self, Change};
 use super::nodes::{Relocation, counterparts, relocate};
 use crate::Project;
 use crate::document::Document;
-use crate::index::{FileId, Index};
+use crate::index::{FileId, Index, Use};
 use crate::tools::cite_all;
 
 #[derive(Clone, Debug)]
@@ -70,8 +70,7 @@ impl Outcome {
 
     /// Leaves the files of unsaved scenes alone.
     pub fn seen(project: &Project, index: &Index, mut plan: Plan) -> Self {
-        plan.unproved.sort_by_key(|found| (found.file, found.span));
-        plan.unproved.dedup_by_key(|found| (found.file, found.span));
+        plan.unproved = Use::in_order(plan.unproved);
         let files: Vec<FileId> = plan.files().collect();
         let changed = |file: &FileId| {
             let before = index[*file].document.as_ref()?;

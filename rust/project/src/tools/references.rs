@@ -8,6 +8,7 @@ use super::ProjectTool;
 use super::scenes::scene_or_edited;
 use crate::Project;
 use crate::index::{FileId, Index, Kind, Named, Proof, Use};
+use crate::refactor::nodes;
 
 fn cite(index: &Index, found: &Use) -> Json {
     index[found.file].cite(found.span).with("kind", found.kind)
@@ -39,7 +40,7 @@ impl ProjectTool for FindReferences {
             ReferenceKind::Action => index.name_uses(Named::Action, name),
             ReferenceKind::Node => {
                 let scene = scene_or_edited(project, index, self.path.as_deref())?;
-                index.node_uses(index.find_node(scene, name)?)
+                nodes::references(index, index.find_node(scene, name)?)?
             }
         };
         let rows = uses

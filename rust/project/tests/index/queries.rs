@@ -144,8 +144,9 @@ fn references_of_every_kind() {
     find(
         json!({"name": "%Badge", "kind": "node", "path": "actors/fighter.tscn"}),
         expect![[r#"
-        res://actors/fighter.gd | 29 | %Badge.visible = sprite.visible | script
-    "#]],
+            res://actors/fighter.gd | 29 | %Badge.visible = sprite.visible | script
+            res://actors/fighter.tscn | 52 | [node name="Badge" type="Label" parent="Body"] | declaration
+        "#]],
     );
     find(
         json!({"name": "fighters", "kind": "group"}),
@@ -163,6 +164,27 @@ fn references_of_every_kind() {
     );
     let ambiguous = Sample::arena().call("find_references", json!({"name": "health"}));
     assert!(ambiguous.unwrap_err().hint.unwrap().contains("crate.gd"));
+}
+
+#[test]
+fn a_nodes_references_are_all_that_its_rename_would_change_or_doubt() {
+    let sample = Sample::arena();
+    sample
+        .write("ui.gd", "extends Node\nfunc dim(any):\n\tany.get_node(^\"Body/Sprite\").hide()\n");
+    let args = json!({"name": "Body/Sprite", "kind": "node", "path": "actors/fighter.tscn"});
+    let found = sample.call("find_references", args).unwrap();
+    expect![[r#"
+        res://actors/boss.gd | 7 | get_node("Body/Sprite").modulate = Color.RED | script
+        res://actors/boss.tscn | 10 | [node name="Sprite" parent="Body" index="0"] | override
+        res://actors/boss.tscn | 13 | [node name="Crown" type="Sprite2D" parent="Body/Sprite" index="0"] | child
+        res://actors/fighter.gd | 17 | @onready var sprite: Sprite2D = $Body/Sprite | script
+        res://actors/fighter.tscn | 28 | tracks/2/path = NodePath("Body/Sprite:flip_h") | track
+        res://actors/fighter.tscn | 49 | [node name="Sprite" type="Sprite2D" parent="Body"] | declaration
+        res://actors/fighter.tscn | 60 | remote_path = NodePath("../Body/Sprite") | stored value
+        res://data/fade.tres | 5 | tracks/0/path = NodePath("Body/Sprite:self_modulate") | track
+        res://main.gd | 24 | figures += [hero.health, $Hero/Body/Sprite.flip_h, hero.sprite.self_modulate.a, Score.points] | script
+        res://ui.gd | 3 | any.get_node(^"Body/Sprite").hide() | path from an unknown node | true
+    "#]].assert_eq(&rows(&found["references"]));
 }
 
 #[test]

@@ -80,6 +80,9 @@ tools! {
         pub new_parent_path: String,
         /// Default -1, last
         pub index: Option<i32>,
+        /// Only show the diff of the paths
+        #[serde(default)]
+        pub dry_run: bool,
     }
 
     /// Change a node's name. Paths to it in scripts, properties, tracks and other scenes follow.
@@ -87,6 +90,9 @@ tools! {
     pub struct RenameNode {
         pub node_path: String,
         pub new_name: String,
+        /// Only show the diff
+        #[serde(default)]
+        pub dry_run: bool,
     }
 
     /// A node's inspector properties with types and values. Large values are elided unless named.

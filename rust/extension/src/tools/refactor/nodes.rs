@@ -4,8 +4,9 @@ use godot::prelude::*;
 use godot_mcp_project::Project;
 use godot_mcp_project::index::Kind;
 use godot_mcp_project::refactor::Outcome;
-use godot_mcp_project::refactor::nodes::Relocation;
+use godot_mcp_project::refactor::nodes::{Relocation, doubts};
 use godot_mcp_project::tools::cite_all;
+use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Json, Result, json};
 
 use super::remark_playtests;
@@ -18,6 +19,39 @@ use crate::editor::{Cx, Scene, index, tabs};
 async fn listed() -> Result<Project> {
     let project = crate::engine::project();
     off_main_thread(|| project.listed()).await
+}
+
+/// Plans for `node` to have `name` and `parent`. It can run off the main thread.
+fn planner(
+    project: Project,
+    scene: &Scene,
+    node: &Gd<Node>,
+    name: &str,
+    parent: Option<&Gd<Node>>,
+) -> impl FnOnce() -> Result<Outcome> + use<> {
+    let (file, path, name) = (scene.path.to_string(), scene.path_of(node), name.to_owned());
+    let parent = parent.map(|parent| scene.path_of(parent));
+    move || {
+        Outcome::of_nodes(&project, |index| {
+            let find = |path: &str| index.find_node(index.find_parsed(&file, Kind::Scene)?, path);
+            let parent = parent.as_deref().map(find).transpose()?.map(|parent| parent.node);
+            Ok(vec![Relocation { node: find(&path)?, name: name.clone(), parent }])
+        })
+    }
+}
+
+/// The reply to a dry run of [`carry_references`].
+pub async fn preview(
+    cx: &Cx,
+    scene: &Scene,
+    node: &Gd<Node>,
+    name: &str,
+    parent: Option<&Gd<Node>>,
+) -> Result<Json> {
+    tabs::file_of(scene)?;
+    let project = index::seen(cx).await?;
+    let outcome = off_main_thread(planner(project, scene, node, name, parent)).await??;
+    Ok(outcome.report(outcome.with_files(json!({})), true))
 }
 
 /// Updates what refers to a node, then has `rearrange` give it `name` and `parent`.
@@ -42,17 +76,8 @@ pub async fn carry_references(
     if unnamed::is_proved(cx, &project, scene, std::slice::from_ref(node), fate).await? {
         return cx.edit.with_references_carried(rearrange);
     }
-    let (file, path, name) = (scene.path.to_string(), scene.path_of(node), name.to_owned());
-    let parent = parent.map(|parent| scene.path_of(parent));
     let project = index::seen_over(cx, project).await?;
-    let planned = off_main_thread(move || {
-        Outcome::of_nodes(&project, |index| {
-            let find = |path: &str| index.find_node(index.find_parsed(&file, Kind::Scene)?, path);
-            let parent = parent.as_deref().map(find).transpose()?.map(|parent| parent.node);
-            Ok(vec![Relocation { node: find(&path)?, name: name.clone(), parent }])
-        })
-    });
-    let mut outcome = match planned.await? {
+    let mut outcome = match off_main_thread(planner(project, scene, node, name, parent)).await? {
         Ok(outcome) => outcome,
         Err(clash) if clash.code == Code::AlreadyExists => return Err(clash),
         Err(error) => {
@@ -84,18 +109,22 @@ pub(super) fn apply_to_nodes(cx: &mut Cx, outcome: &mut Outcome, scene: &str) ->
     cx.edit.patch(outcome, None)
 }
 
-/// Where scripts, properties and tracks outside the nodes at `paths` lead into them.
-pub async fn broken_by_deleting(cx: &Cx, scene: &Scene, paths: Vec<String>) -> Result<Vec<Json>> {
+/// Adds to `reply` where scripts, properties and tracks outside the nodes at `paths` lead into
+/// them, or may.
+pub async fn with_broken(cx: &Cx, scene: &Scene, paths: Vec<String>, reply: Json) -> Result<Json> {
     let nodes = Vec::from_iter(paths.iter().filter_map(|path| scene.root.get_node_or_null(path)));
     let project = listed().await?;
     if unnamed::is_proved(cx, &project, scene, &nodes, Fate::Deleted).await? {
-        return Ok(Vec::new());
+        return Ok(reply);
     }
     let (project, file) = (index::seen_over(cx, project).await?, scene.path.to_string());
     off_main_thread(move || {
         let index = project.index();
         let nodes = paths.iter().filter_map(|path| index.find_node(index.id(&file)?, path).ok());
-        cite_all(&index, &index.broken_without(&nodes.collect::<Vec<_>>()))
+        let nodes = Vec::from_iter(nodes);
+        Ok(reply
+            .with("broken", cite_all(&index, &index.broken_without(&nodes)))
+            .with("unproved", cite_all(&index, &doubts(&index, &nodes)?)))
     })
-    .await
+    .await?
 }
