@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -22,6 +22,7 @@ pub struct CallId {
     id: u64,
     tool: String,
     args: String,
+    sent: Instant,
 }
 
 #[derive(Debug)]
@@ -30,15 +31,20 @@ pub struct Reply {
     pub json: Json,
     /// The bytes of each image item.
     pub images: Vec<Vec<u8>>,
+    /// From writing the request to having parsed the response, whose text a client only passes on.
+    pub took: Duration,
 }
+
+/// A parsed message, and when it was.
+type Message = (Json, Instant);
 
 pub struct Client {
     /// How long the server may stay silent.
     pub patience: Duration,
     input: ChildStdin,
-    lines: Receiver<String>,
+    messages: Receiver<Result<Message>>,
     /// Responses that came while another was awaited.
-    early: RefCell<HashMap<u64, Json>>,
+    early: RefCell<HashMap<u64, Message>>,
     /// The parameters of each progress notification so far.
     progress: RefCell<Vec<Json>>,
     last_id: Cell<u64>,
@@ -55,15 +61,19 @@ impl Client {
         let mut process = Process::spawn(&mut command)?;
         let input = process.0.stdin.take().expect("piped");
         let output = BufReader::new(process.0.stdout.take().expect("piped"));
-        let (sender, lines) = mpsc::channel();
+        let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
-            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            output.lines().map_while(Result::ok).try_for_each(|line| {
+                let message =
+                    line.parse().with_context(|| format!("The server printed {line:.200}"));
+                sender.send(message.map(|message| (message, Instant::now())))
+            })
         });
         let (early, progress, last_id, recorder) = Default::default();
         let client = Self {
             patience: PATIENCE,
             input,
-            lines,
+            messages,
             early,
             progress,
             last_id,
@@ -81,7 +91,7 @@ impl Client {
 
     /// Any MCP request, such as `tools/list`. Gives its `result`.
     pub fn request(&self, method: &str, params: Json) -> Result<Json> {
-        self.response(self.begin(method, params))
+        Ok(self.response(self.begin(method, params).0)?.0)
     }
 
     /// The tool's result, or its `{code, message, hint}`. A broken server gives code `transport`.
@@ -118,28 +128,24 @@ impl Client {
 
     /// Starts a call without waiting for it.
     pub fn send(&self, tool: &str, args: Json) -> CallId {
-        self.send_text(tool, args.to_string())
-    }
-
-    /// As [`Self::send`], with the arguments already written out, which a benchmark does untimed.
-    pub fn send_text(&self, tool: &str, args: String) -> CallId {
-        let id = self
+        let args = args.to_string();
+        let (id, sent) = self
             .begin("tools/call", format_args!(r#"{{"name":{},"arguments":{args}}}"#, json!(tool)));
-        CallId { id, tool: tool.to_owned(), args }
+        CallId { id, tool: tool.to_owned(), args, sent }
     }
 
     /// As [`Self::send`], asking for progress. Returns once the first notification has come.
     pub fn send_watched(&self, tool: &str, args: Json) -> Result<CallId> {
         self.progress.take();
         let call = json!({"name": tool, "arguments": args, "_meta": {"progressToken": tool}});
-        let id = self.begin("tools/call", call);
+        let (id, sent) = self.begin("tools/call", call);
         while self.progress.borrow().is_empty() {
-            if let Some(response) = self.early.borrow().get(&id) {
+            if let Some((response, _)) = self.early.borrow().get(&id) {
                 bail!("{tool} ended with no progress: {response}");
             }
             self.read_message()?;
         }
-        Ok(CallId { id, tool: tool.to_owned(), args: args.to_string() })
+        Ok(CallId { id, tool: tool.to_owned(), args: args.to_string(), sent })
     }
 
     pub fn progress(&self) -> Vec<Json> {
@@ -148,8 +154,8 @@ impl Client {
 
     pub fn receive(&self, call: CallId) -> Result<Reply, Json> {
         let transport = |error| json!({"code": "transport", "message": format!("{error:#}")});
-        let result = self.response(call.id).map_err(transport)?;
-        let reply = parse(&result).map_err(transport)?;
+        let (result, arrived) = self.response(call.id).map_err(transport)?;
+        let reply = parse(&result, arrived - call.sent).map_err(transport)?;
         if result["isError"] == true {
             return Err(reply.json.get("error").unwrap_or(&reply.json).clone());
         }
@@ -178,34 +184,35 @@ impl Client {
         self.process.wait()
     }
 
-    fn begin(&self, method: &str, params: impl Display) -> u64 {
+    fn begin(&self, method: &str, params: impl Display) -> (u64, Instant) {
         let id = self.last_id.get() + 1;
         self.last_id.set(id);
-        self.write(method, format_args!(r#""id":{id},"params":{params}"#));
-        id
+        (id, self.write(method, format_args!(r#""id":{id},"params":{params}"#)))
     }
 
-    fn write(&self, method: &str, fields: impl Display) {
+    /// Gives the moment at which it began to write.
+    fn write(&self, method: &str, fields: impl Display) -> Instant {
         let line = format!("{{\"jsonrpc\":\"2.0\",\"method\":\"{method}\",{fields}}}\n");
+        let began = Instant::now();
         // A server that has gone is reported, with its last words, when its response is awaited.
         let _ = (&self.input).write_all(line.as_bytes());
+        began
     }
 
     fn read_message(&self) -> Result<()> {
-        let line = self.lines.recv_timeout(self.patience);
-        let line = line.map_err(|why| anyhow!("No response ({why}).\n{}", self.stderr()))?;
-        let message: Json = serde_json::from_str(&line)
-            .with_context(|| format!("The server printed {line:.200}"))?;
+        let heard = self.messages.recv_timeout(self.patience);
+        let (message, arrived) =
+            heard.map_err(|why| anyhow!("No response ({why}).\n{}", self.stderr()))??;
         if let (Some(id), None) = (message["id"].as_u64(), message.get("method")) {
-            self.early.borrow_mut().insert(id, message);
+            self.early.borrow_mut().insert(id, (message, arrived));
         } else if message["method"] == "notifications/progress" {
             self.progress.borrow_mut().push(message["params"].clone());
         }
         Ok(())
     }
 
-    fn response(&self, id: u64) -> Result<Json> {
-        let mut response = loop {
+    fn response(&self, id: u64) -> Result<Message> {
+        let (mut response, arrived) = loop {
             if let Some(response) = self.early.borrow_mut().remove(&id) {
                 break response;
             }
@@ -214,16 +221,17 @@ impl Client {
         if let Some(error) = response.get("error") {
             bail!("JSON-RPC error {error}");
         }
-        Ok(response["result"].take())
+        Ok((response["result"].take(), arrived))
     }
 }
 
-fn parse(result: &Json) -> Result<Reply> {
+fn parse(result: &Json, took: Duration) -> Result<Reply> {
     let items = result["content"].as_array().context("A tool result has no content")?;
     let text = items.iter().find_map(|item| item["text"].as_str()).unwrap_or_default();
     let images = items.iter().filter_map(|item| item["data"].as_str());
     Ok(Reply {
         json: serde_json::from_str(text).unwrap_or_else(|_| json!(text)),
         images: images.map(|data| BASE64_STANDARD.decode(data)).collect::<Result<_, _>>()?,
+        took,
     })
 }

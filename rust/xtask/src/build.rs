@@ -41,6 +41,20 @@ pub fn debug() -> Result<PathBuf> {
     Ok(target_dir()?.join("debug").join(server_name()))
 }
 
+/// The build to measure.
+#[derive(clap::Args)]
+pub struct Measured {
+    /// Time this godot-mcp, which has its library beside it, instead of making a release build
+    #[arg(long, value_name = "PATH")]
+    server: Option<PathBuf>,
+}
+
+impl Measured {
+    pub fn server(&self) -> Result<PathBuf> {
+        self.server.as_ref().map_or_else(dist, |server| Ok(std::path::absolute(server)?))
+    }
+}
+
 /// Puts a release build of the server in `dist`, with the library beside it, and gives its path.
 pub fn dist() -> Result<PathBuf> {
     host::run(cargo("build").args(["--release", "-p", "godot-mcp", "-p", "godot-mcp-extension"]))?;

@@ -34,13 +34,7 @@ enum Task {
         filter: Option<String>,
     },
     /// Measure a release build beside another MCP server for Godot
-    Bench {
-        /// Only the rows whose name holds this
-        filter: Option<String>,
-        /// Measure in copies of this project instead of an empty one
-        #[arg(long, value_name = "DIR")]
-        project: Option<PathBuf>,
-    },
+    Bench(bench::Options),
     /// Time every tool, through MCP and the command line, in projects of three sizes
     Sweep(sweep::Options),
     /// Measure how well search_code answers 30 questions, by words and with the model
@@ -64,7 +58,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Demo => demo::run(),
-        Task::Bench { filter, project } => bench::run(&filter.unwrap_or_default(), project),
+        Task::Bench(options) => bench::run(options),
         Task::Sweep(options) => sweep::run(&options),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Recall { demos } => recall::run(&demos),

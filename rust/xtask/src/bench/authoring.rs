@@ -130,7 +130,7 @@ impl Work {
             (self.prepare)(session)?;
             session.editor.user("await user.frames()")?;
             let time = if side == Side::Ours {
-                let (reply, time) = session.timed_call(self.tool, &self.args)?;
+                let (reply, time) = session.timed_call(self.tool, self.args.clone())?;
                 ensure!(reply.to_string().len() < 2_000, "The reply is not short.");
                 time
             } else {

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use godot_mcp_e2e::{Json, json};
 
-use super::row::{milliseconds, sample, sample_at_random_moments, timed};
+use super::row::{milliseconds, sample, sample_at_random_moments};
 use super::scenes::{LARGE, SMALL};
 use super::session::Focus::{self, Focused};
 use super::session::{Bench, Desk, Session, Sessions, Side};
-use super::table::{PEER, Row, Table};
+use super::table::{ENGINE, PEER, Row, Table};
 
 const NEW_NODES: u32 = 200;
 
@@ -19,13 +19,11 @@ pub fn rows(bench: &Bench, table: &mut Table) {
         };
         let small = Sessions::new(bench, desk, SMALL.text());
         table.add(row("Read a node", PEER, 50.0, 5.0), || small.both(|it| read_node(it, focus)));
-        let floor = |work: &str| Row::new(desk.name(work), "The engine alone", None);
-        if !desk.has_window {
-            table.add(floor("Floor of reading a node"), || {
-                let ours = small.of(Side::Ours)?;
-                Ok([read_node(ours, focus)?, engine_alone(ours, focus, READ)?])
-            });
-        }
+        let floor = |work: &str| Row::new(desk.name(work), ENGINE, None);
+        table.add(floor("Floor of reading a node"), || {
+            let ours = small.of(Side::Ours)?;
+            Ok([read_node(ours, focus)?, engine_alone(ours, focus, READ)?])
+        });
         table.add(row("Set a property", PEER, 30.0, 3.0), || {
             small.both(|it| set_property(it, focus))
         });
@@ -40,12 +38,10 @@ pub fn rows(bench: &Bench, table: &mut Table) {
         table.add(row("200 nodes in one batch", "One frame", 2.0, 2.0), || {
             against_frames(1, in_a_batch)
         });
-        if !desk.has_window {
-            table.add(floor("Floor of 200 nodes in one batch"), || {
-                let ours = small.of(Side::Ours)?;
-                Ok([add_nodes(ours, focus, in_a_batch)?, engine_alone(ours, focus, ADD)?])
-            });
-        }
+        table.add(floor("Floor of 200 nodes in one batch"), || {
+            let ours = small.of(Side::Ours)?;
+            Ok([add_nodes(ours, focus, in_a_batch)?, engine_alone(ours, focus, ADD)?])
+        });
         // The peer's addon has one port.
         drop(small);
         let large = Sessions::new(bench, desk, LARGE.text());
@@ -88,7 +84,7 @@ fn read_node(session: &Session, focus: Focus) -> Result<Vec<f64>> {
     sample_at_random_moments(focus, 55, |number| {
         let (group, leaf) = (number % SMALL.groups, number % SMALL.leaves);
         let node = format!("Group{group}/Leaf{leaf}");
-        let (position, time) = timed(|| session.position(&node))?;
+        let (position, time) = session.position(&node)?;
         ensure!(position == [group, leaf].map(f64::from), "{node} was read at {position:?}.");
         Ok(time)
     })
@@ -106,8 +102,8 @@ fn set_property(session: &Session, focus: Focus) -> Result<Vec<f64>> {
         } else {
             "set_node_property"
         };
-        let (_, time) = session.timed_call(tool, &args)?;
-        let position = session.position(NODE)?;
+        let (_, time) = session.timed_call(tool, args)?;
+        let (position, _) = session.position(NODE)?;
         ensure!(position == [x, y], "Setting ({x}, {y}) left {position:?}.");
         // Drawing the change in software outlasts a focused pause, and is no part of the next sample.
         if focus == Focused {
@@ -142,12 +138,12 @@ return children.filter(func(child): return child.owner != null).map(func(child):
 }
 
 fn one_by_one(session: &Session, nodes: &[Json]) -> Result<f64> {
-    nodes.iter().map(|node| Ok(session.timed_call("add_node", node)?.1)).sum()
+    nodes.iter().map(|node| Ok(session.timed_call("add_node", node.clone())?.1)).sum()
 }
 
 fn in_a_batch(session: &Session, nodes: &[Json]) -> Result<f64> {
     let calls: Json = nodes.iter().map(|node| json!({"tool": "add_node", "args": node})).collect();
-    Ok(session.timed_call("batch", &json!({"calls": calls}))?.1)
+    Ok(session.timed_call("batch", json!({"calls": calls}))?.1)
 }
 
 fn whole_tree(session: &Session, focus: Focus) -> Result<Vec<f64>> {
@@ -156,11 +152,14 @@ fn whole_tree(session: &Session, focus: Focus) -> Result<Vec<f64>> {
         u32::from(node["type"] == "Node2D") + children.map(count).sum::<u32>()
     }
     sample_at_random_moments(focus, 21, |_| {
-        let (tree, time) = timed(|| match session.side {
-            Side::Peer => session.call("godot_node_read", json!({"action": "get_scene_tree"})),
-            _ => Ok(session.call("get_scene_tree", json!({"max_results": 0}))?["root"].take()),
-        })?;
-        let found = count(&tree);
+        let (reply, time) = match session.side {
+            Side::Peer => {
+                session.timed_call("godot_node_read", json!({"action": "get_scene_tree"}))
+            }
+            _ => session.timed_call("get_scene_tree", json!({"max_results": 0})),
+        }?;
+        let tree = reply.get("root").unwrap_or(&reply);
+        let found = count(tree);
         ensure!(found == LARGE.node_count(), "{found} nodes in {:.300}", tree.to_string());
         Ok(time)
     })
@@ -169,12 +168,11 @@ fn whole_tree(session: &Session, focus: Focus) -> Result<Vec<f64>> {
 fn find_by_name(session: &Session, focus: Focus) -> Result<Vec<f64>> {
     sample_at_random_moments(focus, 21, |number| {
         let name = format!("Leaf{}", 50 + number);
-        let (found, time) = timed(|| match session.side {
-            Side::Peer => {
-                session.call("godot_node_read", json!({"action": "find", "name_pattern": name}))
-            }
-            _ => session.call("get_scene_tree", json!({"name": name})),
-        })?;
+        let (found, time) = match session.side {
+            Side::Peer => session
+                .timed_call("godot_node_read", json!({"action": "find", "name_pattern": name})),
+            _ => session.timed_call("get_scene_tree", json!({"name": name})),
+        }?;
         let count = found.to_string().matches(&format!("/{name}")).count();
         ensure!(count == LARGE.groups as usize, "{count} nodes in {:.300}", found.to_string());
         Ok(time)

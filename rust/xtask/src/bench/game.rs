@@ -6,7 +6,7 @@ use godot_mcp_e2e::{Json, Launch, json};
 use super::row::{beside, sample, sample_at_random_moments, timed};
 use super::session::Focus::{self, Unfocused};
 use super::session::{Bench, Desk, SCENE, Session, Sessions, Side};
-use super::table::{PEER, Row, Table};
+use super::table::{ENGINE, PEER, Row, Table};
 
 const RUNNER: &str = include_str!("runner.tscn");
 
@@ -38,6 +38,12 @@ pub fn rows(bench: &Bench, table: &mut Table) {
         table.add(row("Launch the game to its first read", 2.0), || both(&launch));
         table.add(row("Play 10 s of the game", 25.0), || both(&|game| step(game, 600, 2)));
         if desk.has_window {
+            table.add(Row::new(desk.name("Floor of launching the game"), ENGINE, None), || {
+                let plain = bench.session_in(desk.launch(), Side::PluginOff, desk.focus, RUNNER)?;
+                let floor = launch_by_hand(&Game(&plain))?;
+                drop(plain);
+                Ok([launch(&Game(sessions.of(Side::Ours)?))?, floor])
+            });
             table.add(row("Screenshot of the game", 2.0), || both(&screenshot));
             table.add(
                 Row::new(desk.name("Spread of three game runs"), PEER, 1.0).unit("px"),
@@ -129,6 +135,26 @@ fn launch(game: &Game) -> Result<Vec<f64>> {
     })
 }
 
+/// From the editor's own Run command to the end of the game's first frame.
+fn launch_by_hand(game: &Game) -> Result<Vec<f64>> {
+    const RESULT: &str = "res://first_frame.txt";
+    game.set_run_arguments("-- --time-start")?;
+    let editor = &game.0.editor;
+    let run = format!(
+        "await user.get_tree().create_timer(1).timeout
+var start := Time.get_unix_time_from_system()
+EditorInterface.play_custom_scene('{SCENE}')
+return start"
+    );
+    sample(5, |_| {
+        editor.sandbox().write(RESULT, "")?;
+        let start = editor.user(&run)?.as_f64().context("The editor gave no time")?;
+        let drawn: f64 =
+            editor.wait_for("a frame", || Ok(editor.sandbox().read(RESULT)?.parse().ok()))?;
+        Ok((drawn - start) * 1000.0)
+    })
+}
+
 fn read_value(game: &Game, focus: Focus) -> Result<Vec<f64>> {
     game.play(false)?;
     let mut seen = Vec::new();
@@ -138,7 +164,8 @@ fn read_value(game: &Game, focus: Focus) -> Result<Vec<f64>> {
         Ok(time)
     })?;
     // A focused pause is shorter than a tick.
-    ensure!(seen.is_sorted() && seen.first() < seen.last(), "The game's ticks were {seen:?}.");
+    let is_in_order = seen.is_sorted_by(|a, b| a < b || (a == b && focus != Unfocused));
+    ensure!(is_in_order && seen.first() < seen.last(), "The game's ticks were {seen:?}.");
     Ok(times)
 }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use godot_mcp_e2e::usage::usage;
 use godot_mcp_e2e::{Client, Json, Launch, Sandbox, json};
 
 use super::generated::{FAMILY, FULL, Size, TENTH, path};
-use super::row::{beside, sample, timed};
+use super::row::{beside, sample, timed, timed_call};
 use super::scenes::LARGE;
 use super::session::{Bench, Focus, SCENE, Side, await_rest};
 use super::table::{Row, Table};
@@ -52,13 +52,9 @@ fn project(bench: &Bench, side: Side, size: Size) -> Result<Arc<Sandbox>> {
     Ok(sandbox)
 }
 
-fn call(client: &Client, tool: &str, args: Json) -> Result<(Json, f64)> {
-    timed(|| client.call(tool, args).map_err(|error| anyhow!("{tool} failed: {error}")))
-}
-
 fn find(client: &Client) -> Result<f64> {
     let (reply, time) =
-        call(client, "find_references", json!({"name": SYMBOL, "path": path(0, "gd")}))?;
+        timed_call(client, "find_references", json!({"name": SYMBOL, "path": path(0, "gd")}))?;
     ensure!(reply["count"] == USES, "{} uses were found.", reply["count"]);
     Ok(time)
 }
@@ -118,7 +114,7 @@ fn update_scenes(bench: &Bench, side: Side) -> Result<Vec<f64>> {
         let seconds = f64::from(number) + 1.5;
         let time = if side == Side::Ours {
             let args = json!({"node_type": "Timer", "property": "wait_time", "value": seconds});
-            call(&client, "cross_scene_update", args)?.1
+            timed_call(&client, "cross_scene_update", args)?.1
         } else {
             timed(|| {
                 editor.user(&format!("var paths := {paths}\nvar seconds := {seconds}\n{BY_SCRIPT}"))
@@ -154,10 +150,10 @@ fn longest_frames(bench: &Bench, scene: &str) -> Result<Vec<f64>> {
     let longest = |_| {
         let editor = launch.clone().with_user().start(&sandbox)?;
         let client = sandbox.client("bench")?;
-        call(&client, "open_scene", json!({"scene_path": scene}))?;
+        timed_call(&client, "open_scene", json!({"scene_path": scene}))?;
         await_rest(&editor)?;
         editor.user(TIME_FRAMES)?;
-        call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
+        timed_call(&client, "add_node", json!({"parent_path": ".", "node_type": "Timer"}))?;
         (0..5).try_for_each(|_| find(&client).map(drop))?;
         editor.user("return user.get_meta('times')[1] / 1000.0")?.as_f64().context("No time")
     };

@@ -24,7 +24,19 @@ use crate::{build, host};
 use session::Bench;
 use table::Table;
 
-pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Only the rows whose name holds this
+    filter: Option<String>,
+    /// Measure in copies of this project instead of an empty one
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[command(flatten)]
+    build: build::Measured,
+}
+
+pub fn run(Options { filter, project, build }: Options) -> Result<()> {
+    let filter = &filter.unwrap_or_default();
     if let Some(project) = &project {
         ensure!(
             project.join("project.godot").is_file(),
@@ -41,7 +53,7 @@ pub fn run(filter: &str, project: Option<PathBuf>) -> Result<()> {
         return host::run(optimised.current_dir(std::env::current_dir()?));
     }
 
-    let bench = Bench::prepare(project)?;
+    let bench = Bench::prepare(project, build.server()?)?;
     println!("{}\n\n{}", bench.conditions()?, table::HEADER);
     let mut table = Table::new(filter);
     for rows in [server::rows, editor::rows, authoring::rows, game::rows, index::rows, unused::rows]

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use godot_mcp_e2e::{Client, Json};
 
 use super::session::{Focus, Side};
 
@@ -22,6 +23,13 @@ pub fn milliseconds(time: Duration) -> f64 {
 pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
     let start = Instant::now();
     Ok((work()?, milliseconds(start.elapsed())))
+}
+
+/// A tool's reply, and the milliseconds that it took.
+pub fn timed_call(client: &Client, tool: &str, args: Json) -> Result<(Json, f64)> {
+    let reply = client.receive(client.send(tool, args));
+    let reply = reply.map_err(|error| anyhow!("{tool} failed: {error}"))?;
+    Ok((reply.json, milliseconds(reply.took)))
 }
 
 /// Takes `count` samples, numbered from 1, after a sample 0 that warms up and is dropped.

@@ -11,9 +11,8 @@ use godot_mcp_e2e::usage::usage;
 use godot_mcp_e2e::{Client, Editor, Json, Launch, Sandbox, json};
 
 use super::peer::{self, Peer};
-use super::row::{Both, beside, timed};
+use super::row::{Both, beside, timed_call};
 use super::scenes::Scene;
-use crate::build;
 use crate::godot::{self, Godot};
 use crate::typecheck::ADDON;
 
@@ -112,8 +111,8 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn prepare(project: Option<PathBuf>) -> Result<Self> {
-        Ok(Self { godot: godot::find()?, peer: Peer::install()?, server: build::dist()?, project })
+    pub fn prepare(project: Option<PathBuf>, server: PathBuf) -> Result<Self> {
+        Ok(Self { godot: godot::find()?, peer: Peer::install()?, server, project })
     }
 
     /// What a reader of the figures must know.
@@ -217,14 +216,11 @@ pub struct Session {
 
 impl Session {
     pub fn call(&self, tool: &str, args: Json) -> Result<Json> {
-        self.client.call(tool, args).map_err(|error| anyhow!("{tool} failed: {error}"))
+        Ok(self.timed_call(tool, args)?.0)
     }
 
-    /// The reply, and the milliseconds from writing the request to having parsed that.
-    pub fn timed_call(&self, tool: &str, args: &Json) -> Result<(Json, f64)> {
-        let args = args.to_string();
-        let call = || self.client.receive(self.client.send_text(tool, args));
-        timed(|| call().map(|reply| reply.json).map_err(|error| anyhow!("{tool} failed: {error}")))
+    pub fn timed_call(&self, tool: &str, args: Json) -> Result<(Json, f64)> {
+        timed_call(&self.client, tool, args)
     }
 
     /// A scene-relative path as this side spells it.
@@ -236,20 +232,20 @@ impl Session {
         }
     }
 
-    /// Reads all of a node's properties, and picks out its position.
-    pub fn position(&self, node: &str) -> Result<[f64; 2]> {
+    /// Reads all of a node's properties. Gives its position, and the milliseconds that it took.
+    pub fn position(&self, node: &str) -> Result<([f64; 2], f64)> {
         let path = self.path(node);
-        let (reply, position);
+        let (reply, time, position);
         if self.side == Side::Peer {
             let args = json!({"action": "get_properties", "node_path": path});
-            reply = self.call("godot_node_read", args)?;
+            (reply, time) = self.timed_call("godot_node_read", args)?;
             position = reply.get("position");
         } else {
-            reply = self.call("get_node_properties", json!({"node_path": path}))?;
+            (reply, time) = self.timed_call("get_node_properties", json!({"node_path": path}))?;
             let mut properties = reply["properties"].as_array().into_iter().flatten();
             position = properties.find(|p| p["name"] == "position").map(|p| &p["value"]);
         }
         let parts = position.and_then(|p| Some([p["x"].as_f64()?, p["y"].as_f64()?]));
-        parts.ok_or_else(|| anyhow!("No position in {reply}"))
+        Ok((parts.ok_or_else(|| anyhow!("No position in {reply}"))?, time))
     }
 }

@@ -9,6 +9,7 @@ pub const HEADER: &str = "\
 | --- | ---: | --- | ---: | ---: | --- |";
 
 pub const PEER: &str = "Peer";
+pub const ENGINE: &str = "The engine alone";
 
 /// Less is better in every row.
 pub struct Row {

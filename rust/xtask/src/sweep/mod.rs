@@ -8,8 +8,6 @@ mod rig;
 mod script;
 mod table;
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, ensure};
 
 use crate::{build, godot};
@@ -25,9 +23,8 @@ pub struct Options {
     /// Which projects, separated by commas
     #[arg(long, value_delimiter = ',', default_value = "small,large,tenfold")]
     sizes: Vec<Size>,
-    /// Time this godot-mcp, which has its library beside it, instead of making a release build
-    #[arg(long, value_name = "PATH")]
-    server: Option<PathBuf>,
+    #[command(flatten)]
+    build: build::Measured,
     /// How often each call is made each way. The best time counts, and slow calls are made once
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -39,10 +36,7 @@ pub fn run(options: &Options) -> Result<()> {
     scripts.retain_mut(|script| script.narrow(&filter));
     ensure!(!scripts.is_empty(), "No row has '{filter}' in its name.");
     let godot = godot::find()?;
-    let server = match &options.server {
-        Some(server) => std::path::absolute(server)?,
-        None => build::dist()?,
-    };
+    let server = options.build.server()?;
 
     let mut table = Table::new(&options.sizes, &scripts);
     for &size in &options.sizes {

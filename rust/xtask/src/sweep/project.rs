@@ -76,8 +76,10 @@ impl Project {
         Ok(Self { size, sandbox: Arc::new(sandbox), facts })
     }
 
-    /// The 2D view draws a cross for each empty node. In software, 5,000 take a second a frame.
-    pub fn hide_groups(&self) -> Result<()> {
+    /// Spares a software renderer a cross for each empty node and a thumbnail for each material,
+    /// either of which makes every frame take a second.
+    pub fn lighten_for_window(&self) -> Result<()> {
+        self.sandbox.write("content/.gdignore", "")?;
         let hide = |line: &str| {
             let is_group = line.starts_with("[node name=\"Group");
             format!("{line}\n{}", if is_group { "visible = false\n" } else { "" })

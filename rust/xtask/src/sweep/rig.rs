@@ -11,7 +11,7 @@ use super::library;
 use super::project::{MAIN_SCENE, Project};
 use super::script::{Call, Step};
 use crate::bench::row::timed;
-use crate::bench::session::{Focus, Session, Side};
+use crate::bench::session::{Focus, Session, Side, await_rest};
 use crate::host;
 
 /// A row that has taken this long is not repeated.
@@ -48,7 +48,7 @@ impl<'a> Rig<'a> {
     pub fn start(project: &'a Project, has_window: bool) -> Result<Self> {
         if has_window {
             host::require_xvfb()?;
-            project.hide_groups()?;
+            project.lighten_for_window()?;
         }
         let sleep = u32::try_from(Focus::Unfocused.frame().as_micros())?;
         let origin = library::serve()?;
@@ -67,6 +67,7 @@ impl<'a> Rig<'a> {
         let ask = json!({"code": "return OS.low_processor_usage_mode_sleep_usec"});
         let reply = rig.insist("execute_script", &ask)?;
         ensure!(reply["result"] == sleep, "The editor's frame sleep is not {sleep}: {reply}");
+        await_rest(&rig.session.editor)?;
         Ok(rig)
     }
 
@@ -83,7 +84,7 @@ impl<'a> Rig<'a> {
     fn insist(&self, tool: &str, args: &Json) -> Result<Json> {
         let start = Instant::now();
         loop {
-            let error = match self.session.timed_call(tool, args) {
+            let error = match self.session.timed_call(tool, args.clone()) {
                 Ok((reply, _)) => return Ok(reply),
                 Err(error) => error,
             };
@@ -137,7 +138,7 @@ impl<'a> Rig<'a> {
         }
         let frame = json!({"code": "await Engine.get_main_loop().process_frame", "timeout": 60});
         for _ in 0..FRAMES_TO_REST {
-            if self.session.timed_call("execute_script", &frame)?.1 < IDLE_FRAME {
+            if self.session.timed_call("execute_script", frame.clone())?.1 < IDLE_FRAME {
                 break;
             }
         }
@@ -151,7 +152,7 @@ impl<'a> Rig<'a> {
             self.is_at_rest.set(false);
         }
         match way {
-            Way::Mcp => self.session.timed_call(tool, &args),
+            Way::Mcp => self.session.timed_call(tool, args),
             Way::CommandLine => self.run_command(tool, &args),
         }
     }
