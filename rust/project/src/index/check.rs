@@ -28,7 +28,7 @@ pub type HasMember<'a> = &'a (dyn Fn(&str, &str) -> bool + Sync);
 pub fn problems(index: &Index, has_member: HasMember) -> Vec<Problem> {
     let strings = index.gather(|id| {
         let file = &index[id];
-        let lookups = if file.script.is_some() { index.path_sites(id) } else { Vec::new() };
+        let lookups = if file.script.is_some() { index.path_sites(id) } else { &[] };
         let lookups = lookups.iter().filter(|site| site.kind == SiteKind::Lookup);
         let lookups: HashSet<Span> = lookups.map(|site| site.span).collect();
         let texts = file.strings();
@@ -146,10 +146,7 @@ impl Check<'_> {
     fn paths(&self) -> impl Iterator<Item = Problem> {
         let index = self.index;
         let judged = index.gather(|file| {
-            index
-                .path_sites(file)
-                .into_iter()
-                .map(|site| ((site.file, site.span), self.dead(&site)))
+            index.path_sites(file).iter().map(|site| ((site.file, site.span), self.dead(site)))
         });
         let mut faults: BTreeMap<_, Option<Problem>> = BTreeMap::new();
         for (site, fault) in judged {

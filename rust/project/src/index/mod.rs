@@ -56,6 +56,7 @@ pub struct Index {
     /// Those of `project.godot` as `section/key`, with their engine text.
     settings: Vec<(String, String)>,
     trees: Vec<OnceLock<Tree>>,
+    path_sites: Vec<OnceLock<Vec<PathSite>>>,
     placements: OnceLock<HashMap<FileId, Vec<Place>>>,
 }
 
@@ -93,6 +94,7 @@ impl Index {
             classes: numbered().filter_map(class).collect(),
             settings: settings.collect(),
             trees: files.iter().map(|_| OnceLock::new()).collect(),
+            path_sites: files.iter().map(|_| OnceLock::new()).collect(),
             placements: OnceLock::new(),
             paths,
             files,

@@ -101,7 +101,11 @@ impl Index {
 
     /// The paths in a script, or those that take effect in a scene. A scene's include those in
     /// the files that it instances or plays, so one span may come up under many scenes.
-    pub fn path_sites(&self, file: FileId) -> Vec<PathSite> {
+    pub fn path_sites(&self, file: FileId) -> &[PathSite] {
+        self.path_sites[file.number()].get_or_init(|| self.find_path_sites(file))
+    }
+
+    fn find_path_sites(&self, file: FileId) -> Vec<PathSite> {
         let mut sites = Vec::new();
         match (self[file].kind, &self[file].document) {
             (Kind::Script, _) if self[file].script.is_some() => self.script_sites(file, &mut sites),

@@ -43,7 +43,7 @@ impl Index {
     /// The paths that pass `counts`, given where they start and a node that they name.
     fn paths_where(&self, counts: impl Fn(&PathSite, Place, Place) -> bool + Sync) -> Vec<Use> {
         Use::in_order(self.gather(|file| {
-            let passes = |site: &PathSite| {
+            let passes = |site: &&PathSite| {
                 let path = site.path(self);
                 let names_it = |start: &Place| {
                     let route = self.route(*start, &path);
@@ -54,7 +54,7 @@ impl Index {
                 };
                 site.starts.iter().any(names_it)
             };
-            let sites = self.path_sites(file).into_iter().filter(passes);
+            let sites = self.path_sites(file).iter().filter(passes);
             sites
                 .map(|site| Use {
                     file: site.file,

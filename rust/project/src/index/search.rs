@@ -272,7 +272,7 @@ impl Search<'_> {
             for (position, span) in self.subnames(site.file, site.span).filter(|(at, _)| *at > 0) {
                 add(span, if position == 1 { on_end() } else { Proof::Mention });
             }
-            let methods = index.track_methods(&site).into_iter();
+            let methods = index.track_methods(site).into_iter();
             methods
                 .filter(|span| index[site.file].slice(*span) == self.name)
                 .for_each(|span| add(span, on_end()));

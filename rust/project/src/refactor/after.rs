@@ -16,7 +16,7 @@ pub(super) struct After<'a> {
 
 impl After<'_> {
     /// How the site must be written, for each node that it starts from.
-    pub fn spellings(&self, site: PathSite) -> (PathSite, BTreeSet<String>) {
+    pub fn spellings(&self, site: &PathSite) -> BTreeSet<String> {
         let (old, written) = (site.path(self.index), self.index[site.file].slice(site.span));
         let spell = |path: String| match site.kind {
             _ if path == old => written.to_owned(),
@@ -24,8 +24,7 @@ impl After<'_> {
             _ => self.index[site.file].escaped_for(site.span, &path),
         };
         let paths = site.starts.iter().filter_map(|start| self.path(*start, &old));
-        let texts = paths.map(spell).collect();
-        (site, texts)
+        paths.map(spell).collect()
     }
 
     /// `None` if the path led nowhere from here, so that any spelling will do.

@@ -130,7 +130,7 @@ pub fn relocate(index: &Index, relocations: &[Relocation]) -> Result<Plan> {
     plan.reshaped.extend(after.trees.keys().copied().filter(is_overridden));
     let mut wanted: BTreeMap<(FileId, Span), BTreeSet<String>> = BTreeMap::new();
     for (site, texts) in
-        index.gather(|file| index.path_sites(file).into_iter().map(|site| after.spellings(site)))
+        index.gather(|file| index.path_sites(file).iter().map(|site| (site, after.spellings(site))))
     {
         let path = site.path(index);
         let is_own = |start: &&Place| start.scene == site.file;
