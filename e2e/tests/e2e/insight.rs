@@ -164,6 +164,7 @@ fn class_docs_with_no_editor(sandbox: &Arc<Sandbox>) -> anyhow::Result<()> {
     let docs = |args| client.ok("get_class_docs", args);
     let timer = docs(json!({"class_name": "timer"}));
     assert_has(&timer, json!({"inherits": ["Node", "Object"], "signals": ["timeout()"]}));
+    assert_eq!(docs(json!({"class_name": "Timer"})), timer);
     assert_holds(&timer["methods"], "start(time_sec: float = -1) -> void");
     assert_holds(&timer["description"], "`wait_time`");
     assert!(docs(json!({"class_name": "RenderingServer"})).to_string().len() < 30_000);

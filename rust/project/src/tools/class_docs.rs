@@ -39,7 +39,7 @@ fn script_class(index: &Index, script: FileId) -> Class {
 }
 
 struct Docs<'a> {
-    index: &'a Index,
+    project: &'a Project,
     reference: &'a Reference,
     /// What the caller should know about the Godot 3 names that it used.
     remarks: Vec<String>,
@@ -48,7 +48,12 @@ struct Docs<'a> {
 impl Docs<'_> {
     /// The class that `name` means, then each that it extends.
     fn lineage(&mut self, name: &str) -> Result<Vec<Class>> {
-        let (index, reference) = (self.index, self.reference);
+        let reference = self.reference;
+        // No script can take an engine class's name, so the project's files need no look.
+        if reference.class(name).is_some() {
+            return Ok(reference.lineage(name).cloned().collect());
+        }
+        let index = &*self.project.on_disk();
         let autoload = || index.root_script(index.autoload(name)?);
         let by_path = name.ends_with(".gd").then(|| index.find(name)).transpose()?;
         let script = by_path.or(index.class_named(name)).or_else(autoload);
@@ -186,8 +191,8 @@ fn page(classes: &[Class]) -> Json {
 
 impl ProjectTool for GetClassDocs {
     fn run(self, project: &Project) -> Result<Json> {
-        let (index, reference) = (project.on_disk(), Reference::of(project)?);
-        let mut docs = Docs { index: &index, reference: &reference, remarks: Vec::new() };
+        let reference = Reference::of(project)?;
+        let mut docs = Docs { project, reference: &reference, remarks: Vec::new() };
         let [mut class, mut member, query] = [&self.class_name, &self.member, &self.query]
             .map(|text| text.as_deref().map(str::trim).filter(|text| !text.is_empty()));
         let dotted = class.filter(|name| member.is_none() && !name.ends_with(".gd"));
@@ -205,6 +210,7 @@ impl ProjectTool for GetClassDocs {
             (Some(classes), _, Some(query)) => docs.search(&Vec::from_iter(&classes), query)?,
             (Some(classes), ..) => page(&classes),
             (None, _, Some(query)) | (None, Some(query), _) => {
+                let index = project.on_disk();
                 let own =
                     index.gather(|id| index[id].class_name().map(|_| script_class(&index, id)));
                 docs.search(&Vec::from_iter(own.iter().chain(&reference.classes)), query)?
