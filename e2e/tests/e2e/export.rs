@@ -19,12 +19,24 @@ func _ready() -> void:
 \t\tOS.delay_msec(120000)
 ";
 
+/// An autoload that says how many lines its editor's Output panel holds at the end.
+const COUNT: &str = "\
+@tool
+extends Node
+
+func _exit_tree() -> void:
+\tvar panel: Node = get_tree().root.find_children('', 'EditorLog', true, false)[0]
+\tvar texts: Array[Node] = panel.find_children('', 'RichTextLabel', true, false)
+\tprint('lines=%d;' % texts.map(func(text): return text.get_paragraph_count()).max())
+";
+
 /// One editor serves all of these, since each export starts another.
 fn presets_and_builds(t: &Stage) {
     presets_are_added_as_text(t);
     the_export_dialog_keeps_them(t);
     missing_templates_say_how_to_get_them(t);
     let reply = a_build_leaves_the_project_and_the_editor_alone(t);
+    a_line_for_each_file_does_not_pile_up(t);
     cancelling_kills_the_child_and_keeps_the_last_build(t, &reply);
 }
 
@@ -124,6 +136,18 @@ fn a_build_leaves_the_project_and_the_editor_alone(t: &Stage) -> Json {
     assert_holds(json!(progress), "savepack");
     assert_holds(run_build(sandbox, &reply), "built");
     reply
+}
+
+fn a_line_for_each_file_does_not_pile_up(t: &Stage) {
+    t.file("~/count.gd", COUNT);
+    t.ok("set_autoload", json!({"name": "Count", "path": "~/count.gd"}));
+    (0..1_200).for_each(|number| t.write_outside(&format!("~/data/{number}.json"), "1"));
+    let pack = t.editor.sandbox().home().join("many.pck");
+    let reply = t.ok("export_project", json!({"preset_name": "Game", "output_path": pack}));
+    assert_holds(String::from_utf8_lossy(&std::fs::read(pack).unwrap()), "data/1199.json");
+    let said = reply["output"].as_str().unwrap().split_once("lines=").unwrap().1;
+    let lines: u32 = said.split(';').next().unwrap().parse().unwrap();
+    assert!((100..1_000).contains(&lines), "{lines} lines");
 }
 
 fn cancelling_kills_the_child_and_keeps_the_last_build(t: &Stage, last: &Json) {

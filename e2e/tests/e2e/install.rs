@@ -88,8 +88,24 @@ history.commit_action()";
     let refusal = client.err("launch_editor", json!({"quit": true}), "conflict");
     assert_holds(&refusal["message"], "Save modified resources");
     assert_holds(&refusal["message"], "By hand");
+    let saved =
+        "[gd_resource type=\"Gradient\" format=3 uid=\"uid://bq5k8x2m1n7c3\"]\n\n[resource]\n";
+    client.ok("write_file", json!({"path": "res://fade.tres", "content": saved}));
+    let unsaved = "var fade := load('res://fade.tres')
+EditorInterface.get_base_control().set_meta('held', fade)
+fade.interpolation_mode = 2";
+    client.ok("execute_script", json!({"code": unsaved}));
     client.ok("launch_editor", json!({"quit": true, "discard": true}));
     assert_ended_cleanly(&first);
+    assert_eq!(sandbox.read("fade.tres")?, saved);
+
+    let third = client.ok("launch_editor", json!({"headless": true}));
+    let listed = client.ok("restore_backup", json!({"path": "res://fade.tres"}));
+    client.ok("restore_backup", json!({"id": listed["backups"][0]["id"]}));
+    assert_holds(sandbox.read("fade.tres")?, "interpolation_mode = 2");
+    assert_holds(sandbox.read("fade.tres")?, "uid://bq5k8x2m1n7c3");
+    client.ok("launch_editor", json!({"quit": true}));
+    assert_ended_cleanly(&third);
     Ok(())
 }
 

@@ -62,13 +62,18 @@ pub fn root() -> Gd<Window> {
     tree().get_root().expect("a scene tree has a root")
 }
 
+/// As `to_string`, which grows its text by a character at a time.
+pub fn string(text: &GString) -> String {
+    text.chars().iter().collect()
+}
+
 /// A field of one of the engine's own dictionaries, such as a property's description.
 pub fn field<T: FromGodot + Default>(dictionary: &VarDictionary, key: &str) -> T {
     dictionary.get(key).and_then(|value| value.try_to_relaxed().ok()).unwrap_or_default()
 }
 
 pub fn text(dictionary: &VarDictionary, key: &str) -> String {
-    field::<GString>(dictionary, key).to_string()
+    string(&field(dictionary, key))
 }
 
 /// The `name` of each entry in a list of methods, signals or properties.

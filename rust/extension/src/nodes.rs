@@ -4,6 +4,8 @@ use godot::prelude::*;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::{Code, Error, Json, Result, nearest};
 
+use crate::engine::string;
+
 /// The node at `path`. `.`, an empty path, the root's name and `/root/<name>` all mean the root.
 pub fn find(root: &Gd<Node>, path: &str) -> Result<Gd<Node>> {
     let typed = path.trim().trim_start_matches('$').trim_end_matches('/');
@@ -46,13 +48,25 @@ pub fn path_of(root: &Gd<Node>, node: &Gd<Node>) -> String {
 
 /// `node` and all below it, parents first.
 pub fn subtree(node: &Gd<Node>) -> Vec<Gd<Node>> {
-    let mut found = Vec::new();
+    walk(node, false).collect()
+}
+
+/// As [`subtree`], one at a time. Internal nodes are those that the engine adds for itself.
+pub fn walk(node: &Gd<Node>, with_internal: bool) -> impl Iterator<Item = Gd<Node>> + use<> {
     let mut waiting = vec![node.clone()];
-    while let Some(node) = waiting.pop() {
-        waiting.extend((0..node.get_child_count()).rev().filter_map(|index| node.get_child(index)));
-        found.push(node);
-    }
-    found
+    std::iter::from_fn(move || {
+        let node = waiting.pop()?;
+        let count = node.get_child_count_ex().include_internal(with_internal).done();
+        let child = |index| node.get_child_ex(index).include_internal(with_internal).done();
+        waiting.extend((0..count).rev().filter_map(child));
+        Some(node)
+    })
+}
+
+/// The nodes of `class` that a scene saves, its root included. The engine's search is the faster.
+pub fn of_class(root: &Gd<Node>, class: &str) -> Vec<Gd<Node>> {
+    let below = root.find_children_ex("").type_(class).done();
+    root.is_class(class).then(|| root.clone()).into_iter().chain(below.iter_shared()).collect()
 }
 
 pub fn script_path(node: &Gd<Node>) -> Option<String> {
@@ -65,9 +79,9 @@ pub fn summary(node: &Gd<Node>, path: &str) -> Json {
         Some(name) if name != "." => name.to_owned(),
         _ => node.get_name().to_string(),
     };
-    let instance = (path != ".").then(|| node.get_scene_file_path().to_string());
+    let instance = (path != ".").then(|| string(&node.get_scene_file_path()));
     // Not `json!`, which would copy each text once more, for thousands of nodes.
-    let fields = [("name", name), ("type", node.get_class().to_string()), ("path", path.into())];
+    let fields = [("name", name), ("type", string(&node.get_class())), ("path", path.into())];
     Json::from_iter(fields).with("script", script_path(node)).with("instance", instance)
 }
 

@@ -31,6 +31,10 @@ var question: String = \"Save modified resources before closing?\"
 var own: String = TranslationServer.get_or_add_domain(&\"godot.editor\").translate(question)
 var may_discard: bool = dialog.dialog_text in [question, own]
 if may_discard and (discards or changes.is_empty()):
+\tvar failure: String = ClassDB.class_call_static(&\"GodotMcpEditor\", &\"back_up_resources\")
+\tif not failure.is_empty():
+\t\tdialog.canceled.emit()
+\t\treturn [failure]
 \tvar answer: Callable = dialog.emit_signal.bind(&\"custom_action\", &\"discard\")
 \troot.get_tree().create_timer(0.05).timeout.connect(answer)
 \treturn null
@@ -89,6 +93,7 @@ pub async fn run(
         if asked.elapsed() > GRACE {
             let code = format!("var discards: bool = {discards}\n{OBJECTION}");
             match script(&code).await.ok().as_ref().and_then(Json::as_array).map(Vec::as_slice) {
+                Some([Json::String(failure)]) => return Err(refusal(failure.clone())),
                 Some([question, Json::Null]) => {
                     return Err(refusal(format!("it asked {question}.")));
                 }

@@ -10,7 +10,7 @@ use godot_mcp_project::{ResPath, disk};
 use godot_mcp_protocol::discovery::{self, Instance};
 use godot_mcp_protocol::{Error, Result};
 
-use super::{Scene, index, tabs};
+use super::{Scene, index, resources, tabs};
 use crate::engine::{self, project};
 
 /// How long tools must have been quiet before unsaved scenes are copied.
@@ -114,6 +114,13 @@ pub fn keep_discarded(scene: &Scene, text: &str) -> Result<()> {
         .map_err(|cause| Error::io(format!("back up {}", scene.name()), cause))?;
     note_saved(&scene.path);
     Ok(())
+}
+
+/// As [`keep_discarded`], for the edits to a loaded resource.
+pub fn keep_discarded_resource(path: &ResPath) -> Result<()> {
+    let kept = resources::unsaved_contents(path)
+        .and_then(|contents| keep(path.as_str(), Reason::Deleted, &contents));
+    kept.map(drop).map_err(|cause| Error::io(format!("back up {path}"), cause))
 }
 
 /// Copies of unsaved scenes from earlier runs of the editor, newer than those scenes' files.

@@ -1,4 +1,4 @@
-//! Keeps the plugin's name out of the settings that an export packs, which is its only trace there.
+//! The plugin's part in an export. It keeps its name out of the packed settings, its only trace there.
 
 use godot::classes::{EditorPlugin, IEditorExportPlugin, ProjectSettings};
 use godot::prelude::*;
@@ -10,6 +10,7 @@ const PLUGINS: &str = "editor_plugins/enabled";
 struct GodotMcpExportFilter {
     /// The setting as it was, while an export runs.
     enabled: Option<PackedStringArray>,
+    files: usize,
 }
 
 #[godot_api]
@@ -26,6 +27,14 @@ impl IEditorExportPlugin for GodotMcpExportFilter {
         let others = enabled.as_slice().iter().filter(|path| !path.contains("/godot_mcp/"));
         settings.set_setting(PLUGINS, &others.cloned().collect::<PackedStringArray>().to_variant());
         self.enabled.get_or_insert(enabled);
+    }
+
+    /// From the command line, the engine logs a line for each file, in a panel that nobody sees.
+    fn export_file(&mut self, _: GString, _: GString, _: PackedStringArray) {
+        self.files += 1;
+        if self.files.is_multiple_of(1_000) && super::is_exporting() {
+            super::quirks::empty_output_panel();
+        }
     }
 
     fn export_end(&mut self) {

@@ -132,6 +132,13 @@ impl GodotMcpEditor {
         files.chain(history::global_steps_in_memory()).map(|it| GString::from(&it)).collect()
     }
 
+    /// For the same script, before it drops them. Gives the reason if a backup fails.
+    #[func]
+    fn back_up_resources() -> String {
+        let kept = resources::edited().iter().try_for_each(backups::keep_discarded_resource);
+        kept.err().map_or_else(String::new, |error| error.message)
+    }
+
     #[func]
     fn rouse(&self) {
         host().inspect(|host| host.pace.schedule.rouse());
@@ -150,13 +157,16 @@ impl GodotMcpEditor {
 
 /// Exports and headless imports run the plugin too, and must leave a live editor's file alone.
 fn is_wanted() -> bool {
+    let has_port = std::env::var_os("GODOT_MCP_PORT").is_some_and(|port| !port.is_empty());
+    !is_exporting() && (has_port || !engine::is_headless())
+}
+
+/// Whether this editor was started only to export.
+fn is_exporting() -> bool {
     const EXPORTS: [&str; 4] =
         ["--export-release", "--export-debug", "--export-pack", "--export-patch"];
     let arguments = Os::singleton().get_cmdline_args();
-    let is_export =
-        arguments.as_slice().iter().any(|argument| EXPORTS.contains(&&*argument.to_string()));
-    let has_port = std::env::var_os("GODOT_MCP_PORT").is_some_and(|port| !port.is_empty());
-    !is_export && (has_port || !engine::is_headless())
+    arguments.as_slice().iter().any(|argument| EXPORTS.contains(&&*argument.to_string()))
 }
 
 fn describe_instance() -> Instance {

@@ -10,7 +10,7 @@ use filetime::FileTime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{
     ClassDb, CodeEdit, Control, EditorFileSystem, GDScript, InputMap, PopupMenu, ProjectSettings,
-    Script, TabBar, Window,
+    RichTextLabel, Script, TabBar, Window,
 };
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
@@ -18,6 +18,7 @@ use godot_mcp_protocol::{Code, Error, Result};
 
 use super::{Scene, interface};
 use crate::engine::{self, Subscription};
+use crate::nodes;
 use crate::signals::Connection;
 
 fn editor_node() -> Gd<Node> {
@@ -32,15 +33,8 @@ fn editor_node() -> Gd<Node> {
 
 /// Lazy, since `find_children` takes a whole frame's time to go through the editor.
 fn descendants(parent: &Gd<Node>, class: &str) -> impl Iterator<Item = Gd<Node>> + use<> {
-    let (mut waiting, class) = (vec![parent.clone()], GString::from(class));
-    let all = std::iter::from_fn(move || {
-        let node = waiting.pop()?;
-        let count = node.get_child_count_ex().include_internal(true).done();
-        let child = |index| node.get_child_ex(index).include_internal(true).done();
-        waiting.extend((0..count).rev().filter_map(child));
-        Some(node)
-    });
-    all.skip(1).filter(move |node| node.is_class(&class))
+    let class = GString::from(class);
+    nodes::walk(parent, true).skip(1).filter(move |node| node.is_class(&class))
 }
 
 /// Finds a part of the editor once, since it has some 20,000 nodes.
@@ -350,6 +344,17 @@ pub fn reload_export_presets() {
         plugin.call(method, std::slice::from_ref(&platform));
     }
     plugin.free();
+}
+
+/// Once the Output panel is full, each further line costs it a pass over all the others.
+pub fn empty_output_panel() {
+    thread_local!(static TEXT: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    let is_shown = |text: &Gd<Node>| text.get("threaded").booleanize();
+    let find = || {
+        descendants(&descendants(&editor_node(), "EditorLog").next()?, "RichTextLabel")
+            .find(is_shown)
+    };
+    remembered::<RichTextLabel>(&TEXT, find).iter_mut().for_each(|text| text.clear());
 }
 
 /// Brings a plugin's dock to the front. Godot 4.6 wraps it in a dock of its own; 4.5 has it as a tab.

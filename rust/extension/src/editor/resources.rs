@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::io;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use godot::classes::ResourceLoader;
 use godot::classes::resource_loader::CacheMode;
+use godot::classes::{ResourceLoader, ResourceSaver};
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_project::disk::{Fingerprint, Stamp};
@@ -79,6 +80,26 @@ pub fn edited() -> Vec<ResPath> {
     let mut files = project().folder(None).map_or(Vec::new(), |root| project().files(&root));
     files.retain(|path| is_resource_file(path) && is_edited(path));
     files
+}
+
+/// What saving the loaded resource would write. It stays unsaved.
+pub fn unsaved_contents(path: &ResPath) -> io::Result<Vec<u8>> {
+    let loader = ResourceLoader::singleton();
+    let loaded = loader.get_cached_ref(path.as_str()).ok_or(io::ErrorKind::NotFound)?;
+    let uid = Some(loader.get_resource_uid(path.as_str())).filter(|uid| *uid >= 0);
+    written_out(&deep_copy(&loaded), path.file_name(), uid)
+}
+
+/// A resource as a file of that name would hold it. The engine writes one only to a file.
+pub fn written_out(resource: &Gd<Resource>, name: &str, uid: Option<i64>) -> io::Result<Vec<u8>> {
+    let (folder, mut saver) = (tempfile::tempdir()?, ResourceSaver::singleton());
+    let file = folder.path().join(name).to_string_lossy().replace('\\', "/");
+    let status = saver.save_ex(resource).path(&file).done();
+    if status != godot::global::Error::OK {
+        return Err(io::Error::other(format!("the engine gave {status:?}")));
+    }
+    uid.map(|uid| saver.set_uid(&file, uid));
+    std::fs::read(file)
 }
 
 /// What the file holds, as opposed to the loaded copy, and what the engine had to say about it.

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::rc::Rc;
 
-use godot::classes::{PackedScene, ResourceSaver};
+use godot::classes::PackedScene;
 use godot::prelude::*;
 use godot_mcp_protocol::{Code, Error, Json, Result};
 
@@ -149,10 +149,6 @@ impl Scene {
     }
 }
 
-/// The engine writes scene text only to a file.
 pub fn scene_text(scene: &Gd<Resource>) -> Option<String> {
-    let folder = tempfile::tempdir().ok()?;
-    let file = folder.path().join("scene.tscn");
-    ResourceSaver::singleton().save_ex(scene).path(&file.to_str()?.replace('\\', "/")).done();
-    std::fs::read_to_string(file).ok()
+    String::from_utf8(super::resources::written_out(scene, "scene.tscn", None).ok()?).ok()
 }
