@@ -1,7 +1,8 @@
 //! Lets a handler wait for the engine. Calls are served between frames, many to a frame, so
 //! whatever the engine defers has to be awaited.
 
-use std::cell::Cell;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::task::Poll;
 use std::time::{Duration, Instant};
@@ -11,11 +12,25 @@ use godot_mcp_protocol::{Code, Error, Result};
 thread_local! {
     static FRAME: Cell<u64> = const { Cell::new(0) };
     static WANTED_BY: Cell<Option<Instant>> = const { Cell::new(None) };
+    static SPENT: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
 }
 
 pub(super) fn advance() {
     FRAME.set(FRAME.get() + 1);
     WANTED_BY.set(None);
+    drop_spent();
+}
+
+/// Keeps something of many small parts until the next frame, so that no reply waits for its freeing.
+pub fn drop_later(spent: impl Any) {
+    const MOST_KEPT: usize = 4;
+    if SPENT.with_borrow(Vec::len) < MOST_KEPT {
+        SPENT.with_borrow_mut(|kept| kept.push(Box::new(spent)));
+    }
+}
+
+pub(super) fn drop_spent() {
+    SPENT.take();
 }
 
 pub fn frame_number() -> u64 {

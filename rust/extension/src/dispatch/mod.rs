@@ -11,7 +11,9 @@ use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors, runnable};
-pub use frames::{frame_number, frames_until, next_frame, off_main_thread, until, until_or};
+pub use frames::{
+    drop_later, frame_number, frames_until, next_frame, off_main_thread, until, until_or,
+};
 use futures_util::future::LocalBoxFuture;
 use godot_mcp_protocol::limits::QUEUED_CALLS;
 use godot_mcp_protocol::wire::Output;
@@ -211,6 +213,7 @@ impl Drop for Dispatcher {
                 .hint("Nothing was changed. Call again once the plugin is back.");
         self.abort(&closing, |_, _| true);
         self.poll_tasks();
+        frames::drop_spent();
     }
 }
 

@@ -58,7 +58,7 @@ use godot_mcp_protocol::{Error, Json, Object, Result, args};
 
 use crate::bridge::activity::activity;
 use crate::bridge::switches;
-use crate::dispatch::{Hold, Ticket, Work, checked, engine_errors, off_main_thread};
+use crate::dispatch::{Hold, Ticket, Work, checked, drop_later, engine_errors, off_main_thread};
 use crate::editor::{Cx, flush_log, index, open_dialog, outside};
 
 /// Implemented by each tool's parameter struct. The catalog finds the implementation by itself.
@@ -190,7 +190,9 @@ pub fn run(ticket: Ticket, tool: String, mut args: Object) -> Work {
                 .with("open_dialog", title),
             None => reply?,
         };
-        Ok(Output::new(&reply, std::mem::take(&mut cx.images)))
+        let output = Output::new(&reply, std::mem::take(&mut cx.images));
+        drop_later(reply);
+        Ok(output)
     })
 }
 

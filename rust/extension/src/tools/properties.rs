@@ -11,14 +11,14 @@ use crate::editor::Cx;
 use crate::value::{Codec, Property};
 
 fn describe(name: &str, declared: &Type, value: &Variant, json: Json) -> Json {
-    let mut entry = json!({"name": name, "type": declared.to_string()});
-    entry["value"] = json;
-    entry.with("label", label(declared, value))
+    let fields = [("name", name.into()), ("type", declared.to_string().into()), ("value", json)];
+    Json::from_iter(fields).with("label", label(declared, value))
 }
 
 /// The name of the enum value or the flags that `value` stands for.
 fn label(declared: &Type, value: &Variant) -> Option<String> {
-    declared.label(&Value::Int(value.try_to().ok()?))
+    let is_named = matches!(declared, Type::Enum(_) | Type::Flags(_));
+    declared.label(&Value::Int(is_named.then(|| value.try_to().ok())??))
 }
 
 impl EditorTool for GetNodeProperties {

@@ -13,7 +13,18 @@ use godot_mcp_protocol::value::{Member, Type};
 use godot_mcp_protocol::{Code, Error, Result};
 
 use crate::classes;
-use crate::engine::{field, setting_text, text};
+use crate::dispatch::drop_later;
+use crate::engine::{field, setting_text, string, text};
+
+/// The types that a hint can narrow.
+const HINTED: [VariantType; 6] = [
+    VariantType::INT,
+    VariantType::STRING,
+    VariantType::STRING_NAME,
+    VariantType::OBJECT,
+    VariantType::ARRAY,
+    VariantType::DICTIONARY,
+];
 
 #[derive(Clone, Debug)]
 pub struct Property {
@@ -46,19 +57,20 @@ impl Property {
                 .map(|key| key.to_variant());
         move |entry| {
             let number = |key: &Variant| entry.get_or_nil(key).to::<i64>();
-            let text = |key: &Variant| entry.get_or_nil(key).to_string();
+            let text = |key: &Variant| string(&entry.get_or_nil(key).stringify());
             let usage = number(&usage) as u64;
             if wanted.is_some_and(|wanted| usage & wanted.ord() == 0) {
                 return None;
             }
-            let (kind, hint) = (VariantType::from_ord(number(&kind) as i32), number(&hint) as i32);
-            let may_name_class = matches!(kind, VariantType::OBJECT | VariantType::INT);
+            let kind = VariantType::from_ord(number(&kind) as i32);
+            let hint = if HINTED.contains(&kind) { number(&hint) as i32 } else { 0 };
+            let is_object = kind == VariantType::OBJECT;
             Some(Self {
                 name: text(&name),
                 kind,
                 hint,
                 hint_string: if hint == 0 { String::new() } else { text(&hint_string) },
-                class_name: if may_name_class { text(&class_name) } else { String::new() },
+                class_name: if is_object { text(&class_name) } else { String::new() },
                 usage,
             })
         }
@@ -88,7 +100,10 @@ impl Property {
 
     /// Those that the inspector shows, and its categories.
     pub fn shown(object: &Gd<Object>) -> Vec<Self> {
-        Self::list(&object.get_property_list(), Some(Usage::EDITOR | Usage::CATEGORY))
+        let entries = object.get_property_list();
+        let shown = Self::list(&entries, Some(Usage::EDITOR | Usage::CATEGORY));
+        drop_later(entries);
+        shown
     }
 
     /// What every object of an engine class has. Cached, as asking takes a fifth of a millisecond.

@@ -173,12 +173,10 @@ impl EditorTool for SetNavigationLayer {
 }
 
 fn inventory(scene: &Scene) -> Json {
-    let all = nodes::subtree(&scene.root);
     let mut reply = json!({"success": true});
     let mut list = |key: &str, class: &str, describe: &dyn Fn(&Gd<Node>) -> Json| {
-        let class = GString::from(class);
-        let found: Vec<_> = all.iter().filter(|node| node.is_class(&class)).collect();
-        let entries = found.iter().map(|node| merged(about(scene, *node), describe(node)));
+        let found = nodes::of_class(&scene.root, class);
+        let entries = found.iter().map(|node| merged(about(scene, node), describe(node)));
         reply[key] = Budget::share(4).take(entries).into();
         found.len()
     };

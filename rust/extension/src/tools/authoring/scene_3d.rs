@@ -165,7 +165,7 @@ impl EditorTool for SetEnvironment {
         let scene = cx.scene().await?;
         let found = match &self.node_path {
             Some(path) => Some(node_of(&scene, path, &[CLASS, "Camera3D"])?),
-            None => nodes::subtree(&scene.root).into_iter().find(|node| node.is_class(CLASS)),
+            None => nodes::of_class(&scene.root, CLASS).into_iter().next(),
         };
         let child = Child { parent_path: String::new(), node_name: self.node_name };
         let node = match found.clone() {

@@ -139,8 +139,7 @@ impl EditorTool for CreateAnimationTree {
                 from_tree.filter(|node| node.is_class(PLAYER) && scene.contains(node)).ok_or(error)
             })?),
             None => {
-                let mut all =
-                    nodes::subtree(&scene.root).into_iter().filter(|n| n.is_class(PLAYER));
+                let mut all = nodes::of_class(&scene.root, PLAYER).into_iter();
                 all.next().filter(|_| all.next().is_none())
             }
         };
