@@ -36,7 +36,11 @@ script = ExtResource("1")
 /// File, contents, and each error's line with a part of its message.
 type Fault = (&'static str, &'static str, &'static [(u64, &'static str)]);
 
-const FAULTS: [Fault; 11] = [
+const FAULTS: [Fault; 15] = [
+    ("type.gdshaderinc", "shader_type spatial;\n", &[]),
+    ("typed.gdshader", "#include \"type.gdshaderinc\"\n", &[]),
+    ("body.gd", "static func f():\n\treturn absent\n", &[(2, "absent")]),
+    ("needs.gd", "const Body = preload(\"body.gd\")\nvar a = Body.f()\n", &[]),
     ("untyped.gdshader", "void fragment() {}\n", &[(1, "shader_type")]),
     (
         "lost.gdshader",
@@ -88,6 +92,11 @@ fn every_kind_of_fault_is_found_at_its_line(game: &Game) {
         lines.dedup();
         assert_eq!(lines, Vec::from_iter(expected.iter().map(|it| it.0)), "{name} in {reply}");
         expected.iter().for_each(|(_, part)| assert_holds(json!(found), part));
+    }
+    for (path, cause) in [("faults/needs.gd", "depended"), ("faults/whole.gdshader", "absent")] {
+        let reply = game.client.ok("check_project", json!({"path": path}));
+        assert_has(&reply, json!({"ok": false}));
+        assert_holds(reply, cause);
     }
 }
 

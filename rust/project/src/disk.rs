@@ -132,6 +132,12 @@ pub fn folders(folder: &Path) -> Vec<PathBuf> {
     folders.map(DirEntry::into_path).collect()
 }
 
+/// All under `folder` but folders, hidden entries and links included.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path).collect()
+}
+
 /// A rename would replace a read-only file, which its owner has asked to be left alone.
 pub fn check_writable(path: &Path) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|file| file.permissions().readonly()) {

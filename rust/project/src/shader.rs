@@ -23,7 +23,8 @@ pub fn declared_type(code: &str) -> Option<String> {
 
 /// The renderers pass over code of no known type in silence.
 pub fn type_fault(code: &str) -> Option<String> {
-    let is_known = declared_type(code).is_some_and(|declared| TYPES.contains(&&*declared));
+    let may_be_included = code.contains("#include");
+    let is_known = declared_type(code).map_or(may_be_included, |it| TYPES.contains(&&*it));
     (!is_known).then(|| format!("Expected 'shader_type' first, with one of: {}.", TYPES.join(", ")))
 }
 

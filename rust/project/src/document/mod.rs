@@ -5,7 +5,6 @@ mod scan;
 mod tests;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -139,8 +138,10 @@ impl Document {
     }
 }
 
-impl fmt::Display for Document {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+/// Shows that the sections hold every byte.
+#[cfg(test)]
+impl std::fmt::Display for Document {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.text[..self.blocks[0].header.start()])?;
         self.sections().try_for_each(|section| f.write_str(section.span().of(&self.text)))
     }

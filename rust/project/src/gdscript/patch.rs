@@ -7,6 +7,7 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 use super::outline::{Item, Outline, indentation};
 use super::{check_line_ends, mask};
 use crate::span::Span;
+use crate::span::whole_words;
 use crate::text::{TextFile, line_count};
 
 const SHOWN: usize = 3;
@@ -172,8 +173,13 @@ impl<'a> Source<'a> {
         let old_above = &lines[old.first_line - 1..old.line - 1];
         let has = |mark| new_lines[..function.line].iter().any(|it| it.trim().starts_with(mark));
         let is_comment = |line: &&str| line.trim_start().starts_with('#');
+        let own_line = lines[old.line - 1];
+        let masked = mask(own_line);
+        let keyword = ["static", "func"].iter().find_map(|word| whole_words(&masked, word).next());
+        let before = own_line[..keyword.map_or(0, |span| span.start())].trim_end();
+        let beside = before.contains('@').then(|| format!("{before}\n"));
         let (comments, annotations): (Vec<&str>, Vec<&str>) =
-            old_above.iter().copied().partition(is_comment);
+            old_above.iter().copied().chain(beside.as_deref()).partition(is_comment);
         let [comments, annotations] = [('#', comments), ('@', annotations)]
             .map(|(mark, lines)| if has(mark) { String::new() } else { lines.concat() });
         let end = if span.of(self.text).ends_with('\n') { "\n" } else { "" };
@@ -223,6 +229,15 @@ mod tests {
         assert_eq!(
             patched("class A:\n  ## Doc.\n  @rpc\n  func f():\n    pass\n\nvar z", edit).unwrap(),
             "class A:\n  ## Doc.\n  @rpc\n  func f():\n    if a:\n\n      b()\n\nvar z"
+        );
+    }
+
+    #[test]
+    fn an_annotation_beside_a_function_stays() {
+        let edit = json!({"function": "f", "new_text": "func f():\n\tb()"});
+        assert_eq!(
+            patched("@rpc(\"func\") func f(): pass\n", edit).unwrap(),
+            "@rpc(\"func\")\nfunc f():\n\tb()\n"
         );
     }
 

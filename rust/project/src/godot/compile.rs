@@ -161,11 +161,7 @@ impl Godot {
     }
 }
 
-fn problems(mut complaints: Vec<Complaint>, targets: &BTreeMap<String, Target>) -> Vec<Problem> {
-    // These have no line, and only say that something else has failed.
-    if complaints.iter().any(|(_, line, is_warning, _)| *line > 0 && !is_warning) {
-        complaints.retain(|(.., message)| !message.contains("Failed to compile depended scripts"));
-    }
+fn problems(complaints: Vec<Complaint>, targets: &BTreeMap<String, Target>) -> Vec<Problem> {
     let problem = |(file, line, is_warning, message): Complaint| {
         let message =
             message.trim_start_matches("Parse Error: ").trim_start_matches("Compile Error: ");

@@ -33,6 +33,13 @@ impl Named {
             (
                 "get_action_strength"
                 | "get_action_raw_strength"
+                | "is_action"
+                | "is_action_pressed"
+                | "is_action_released"
+                | "is_action_just_pressed"
+                | "is_action_just_released"
+                | "is_action_just_pressed_by_event"
+                | "is_action_just_released_by_event"
                 | "action_press"
                 | "action_release"
                 | "add_action"
@@ -46,7 +53,6 @@ impl Named {
             )
             | ("get_axis", 0..2)
             | ("get_vector", 0..4) => Some(Self::Action),
-            (_, 0) if function.starts_with("is_action") => Some(Self::Action),
             _ => None,
         }
     }

@@ -75,6 +75,9 @@ impl Search<'_> {
 
     pub fn in_file(&self, id: FileId) -> Vec<Use> {
         let file = &self.index[id];
+        if file.kind == Kind::Binary && file.document.is_none() {
+            return self.in_binary(id);
+        }
         let mut found = Vec::new();
         if whole_words(&file.text, self.name).next().is_none() {
             return found;
@@ -98,6 +101,22 @@ impl Search<'_> {
             found.extend(rest.map(|span| Use { file: id, span, kind, proof: Proof::Mention }));
         }
         found
+    }
+
+    /// Only what such a file needs is known. With the variable's script, it may store a value.
+    fn in_binary(&self, file: FileId) -> Vec<Use> {
+        let (index, Symbol::Member(id)) = (self.index, self.symbol) else { return Vec::new() };
+        let is_stored = index.member(id).is_exported;
+        let has_it = |script: FileId| self.on_script(script) == Proof::Proved;
+        let links = index[file].links.iter().filter(|_| is_stored);
+        let scripts = links.filter(|link| {
+            index.target(file, link).filter(|it| index[*it].script.is_some()).is_some_and(has_it)
+        });
+        let kind = "binary file";
+        scripts
+            .map(|link| Use { file, span: link.span, kind, proof: Proof::Mention })
+            .take(1)
+            .collect()
     }
 
     fn in_script(

@@ -30,6 +30,8 @@ impl Process {
             let home = tempfile::tempdir()?;
             let mut command = Command::new(&runner.godot);
             command.arg("--path").arg(runner.project.root()).env_remove(GAME_VARIABLE);
+            // An import runs the addon, which would otherwise take calls.
+            command.env_remove("GODOT_MCP_PORT");
             // Tests must neither see nor overwrite the owner's saved games, or each other's.
             let data = match std::env::consts::OS {
                 "windows" => "APPDATA",

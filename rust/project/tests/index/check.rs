@@ -17,8 +17,7 @@ fn listed(sample: &Sample) -> String {
 #[test]
 fn a_sound_project_has_no_problems() {
     let sample = Sample::arena();
-    let guarded =
-        "func g():\n\tif has_node(\"Late\"): $Late.free()\n\t$Level.free()\n\nfunc strike";
+    let guarded = "func g():\n\tif has_node(\"Late\"): $Late.free()\n\t$Level.free()\n\tScore.is_action_allowed(\"trade\")\n\nfunc strike";
     sample.edit("main.gd", "func strike", guarded);
     assert_eq!(listed(&sample), "");
 }

@@ -280,3 +280,16 @@ fn the_overview_gives_an_unusual_tick_rate() {
     };
     assert_eq!([rate(&sample), rate(&Sample::arena())], [json!(120), Json::Null]);
 }
+
+#[test]
+fn a_binary_resource_may_store_an_exported_variable() {
+    let script = "extends Resource\n@export var cost := 1\nvar spare := 2\n";
+    let mut sample = Sample::of(&[("item.gd", script), ("sword.res", "")]);
+    let binaries = [("res://sword.res".to_owned(), "res://item.gd\n".into())].into();
+    let editor = godot_mcp_project::index::EditorView { binaries, ..Default::default() };
+    sample.project = sample.project.seen_by(editor);
+    let uses = |name: &str| sample.call("find_references", json!({"name": name})).unwrap();
+    let last = &uses("cost")["references"][1];
+    assert_eq!([&last["file"], &last["unproved"]], [&json!("res://sword.res"), &json!(true)]);
+    assert_eq!(uses("spare")["count"], 1);
+}
