@@ -8,7 +8,7 @@ use godot_mcp_protocol::{Code, Error, Json, Object, Result};
 
 const CATEGORIES_VARIABLE: &str = "GODOT_MCP_CATEGORIES";
 const READ_ONLY_VARIABLE: &str = "GODOT_MCP_READ_ONLY";
-const PROFILE_VARIABLE: &str = "GODOT_MCP_PROFILE";
+pub(crate) const PROFILE_VARIABLE: &str = "GODOT_MCP_PROFILE";
 
 pub struct Filter {
     profile: Profile,

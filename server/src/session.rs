@@ -163,7 +163,10 @@ impl Session {
                 limits::QUEUE_WAIT,
                 None,
             );
-            let absence = turn.await.err();
+            let absence = match turn.await {
+                Err(refusal) if refusal.code != Code::NoEditor => return Err(refusal),
+                outcome => outcome.err(),
+            };
             return self.on_files(absence, move |project| semantic::search(project, args)).await;
         }
         let offline_args = (spec.place == Place::Project).then(|| args.clone());

@@ -10,9 +10,9 @@ use godot_mcp_protocol::{Json, json};
 use super::changes::{Changes, Old};
 use super::clients::Client;
 use super::document::Document;
+use crate::filter::PROFILE_VARIABLE;
 
 pub const DEFAULT_NAME: &str = "godot";
-const PROFILE_VARIABLE: &str = "GODOT_MCP_PROFILE";
 const SKILL: &str = include_str!("bridge_skill.md");
 
 pub struct Entry<'a> {

@@ -76,4 +76,13 @@ fn semantic_search_finds_what_shares_no_word_with_the_question() {
     records.chunks_mut(8 + 4 * 384).for_each(|record| record[8..].fill(0));
     fs::write(cache.path(), records).unwrap();
     assert_eq!(search()["results"], json!([]));
+
+    let editor = home.editor("game");
+    let mut client = crate::support::Client::start(home.server().current_dir(&project));
+    let call = client.begin("search_code", json!({"query": "money"}));
+    let mut paused = editor.accept();
+    let (id, failure) =
+        (paused.next()["id"].take(), json!({"code": "not_allowed", "message": "Paused."}));
+    paused.send(json!({"type": "tool_result", "id": id, "failure": failure}));
+    assert_eq!(crate::support::failure(&client.result(call))["code"], "not_allowed");
 }
