@@ -4,7 +4,8 @@ use crate::support::*;
 
 tests! {
     shared: reads_use_the_editor_until_a_game_runs, variables_and_methods_act_on_the_game,
-        signals_are_emitted_heard_and_listed, counters_are_the_games, a_profile_names_the_slow_function;
+        signals_are_emitted_heard_and_listed, counters_are_the_games, a_profile_names_the_slow_function,
+        a_member_changes_alone_and_cycles_end;
     own: autoloads_are_listed_and_reached;
 }
 
@@ -176,4 +177,26 @@ fn autoloads_are_listed_and_reached(t: &Stage) {
         t.gives("get_variable_value", read, json!({"node_path": "/root/Globals", "value": 3}));
     }
     assert_has(&t.step(json!({"until": "Globals.lives == 3"})), json!({"frames": 1}));
+}
+
+fn a_member_changes_alone_and_cycles_end(t: &Stage) {
+    let source = "extends Node2D
+var items := [1]
+var state := {'hp': 1, 'items': items, 'twice': func(n): return 2 * n, 'at': [Vector2(1, 2)]}
+var alias := state
+var cells := range(40).map(func(n): return {'n': n})
+func _ready():
+\tfor cell in cells: cell.near = cells.duplicate()
+";
+    t.script(".", "~/state.gd", source);
+    t.ok("play_scene", lockstep());
+    for (variable, value) in [("state:hp", 5), ("state:at:0:y", 7), ("cells:3:n", 9)] {
+        t.ok("set_variable_value", json!({"node_path": ".", "variable": variable, "value": value}));
+    }
+    let seen =
+        "[s.alias.hp, s.state.at[0], s.state.twice.call(2), is_same(s.items, s.state.items)]";
+    assert_eq!(t.eval(seen), json!([5, {"x": 1, "y": 7}, 4, true]));
+    assert_eq!(t.eval("s.cells[0].near[3].n"), 9);
+    let cell = t.ok("eval_in_game", json!({"code": "return get_tree().current_scene.cells[0]"}));
+    assert_holds(cell, "<cycle>");
 }

@@ -154,6 +154,11 @@ impl Log {
         records
     }
 
+    /// As [`Self::since`], without the prints.
+    pub fn problems_since(&self, cursor: u64) -> impl DoubleEndedIterator<Item = &Record> {
+        self.problems.range(self.problems.partition_point(|record| record.cursor <= cursor)..)
+    }
+
     pub fn forget(&mut self, source: LogSource) {
         self.prints.retain(|record| record.source != source);
         self.problems.retain(|record| record.source != source);
@@ -183,6 +188,10 @@ mod tests {
         let errors = records.iter().filter(|record| !record.entry.is_print());
         let errors: Vec<_> = errors.map(|record| (&*record.entry.message, record.count)).collect();
         assert_eq!(errors, [("once", 1), ("every frame", 2 * LOG_ENTRIES as u64)]);
+        assert_eq!(
+            log.problems_since(1).map(|record| record.cursor).collect::<Vec<_>>(),
+            [log.cursor()]
+        );
         assert_eq!(records.len(), LOG_ENTRIES + 2);
         assert_eq!(log.since(log.cursor() - 1).len(), 1);
     }

@@ -2,6 +2,7 @@
 
 mod make;
 mod math;
+mod member;
 mod property;
 mod read;
 mod resource;

@@ -69,6 +69,8 @@ impl Codec {
             objects_by_id: false,
             previews_bytes: false,
             open: Vec::new(),
+            open_containers: Vec::new(),
+            after_cycle: None,
         }
     }
 }
@@ -81,6 +83,9 @@ struct Reader<'a> {
     previews_bytes: bool,
     /// The resources being read, which may refer back to each other.
     open: Vec<InstanceId>,
+    open_containers: Vec<Variant>,
+    /// How many more containers may be opened, once one is known to hold itself.
+    after_cycle: Option<usize>,
 }
 
 impl Reader<'_> {
@@ -117,14 +122,7 @@ impl Reader<'_> {
                     None => Value::Opaque(variant.to_string()),
                 }
             }
-            VariantType::DICTIONARY => {
-                let dictionary: AnyDictionary = variant.to();
-                let entry = |(key, value)| {
-                    Some((self.read(&key, depth + 1)?, self.read(&value, depth + 1)?))
-                };
-                Value::Dictionary(dictionary.iter_shared().map(entry).collect::<Option<_>>()?)
-            }
-            VariantType::ARRAY => Value::Array(self.items(variant, depth)?),
+            VariantType::DICTIONARY | VariantType::ARRAY => self.container(variant, depth)?,
             VariantType::PACKED_BYTE_ARRAY if self.previews_bytes && size(variant) > 64 => {
                 let bytes: PackedByteArray = variant.to();
                 let field = |key: &str, value| (Value::String(key.into()), value);
@@ -145,6 +143,30 @@ impl Reader<'_> {
                 },
             },
         })
+    }
+
+    fn container(&mut self, container: &Variant, depth: usize) -> Option<Value> {
+        // Where each links to its neighbours, the ways through them are past counting.
+        const AFTER_CYCLE: usize = 1_000;
+        if self.open_containers.iter().any(|open| godot::global::is_same(open, container)) {
+            self.after_cycle.get_or_insert(AFTER_CYCLE);
+            return Some(Value::Opaque("<cycle>".into()));
+        }
+        match &mut self.after_cycle {
+            Some(0) => return Some(Value::Opaque("<left out>".into())),
+            left => left.iter_mut().for_each(|left| *left -= 1),
+        }
+        self.open_containers.push(container.clone());
+        let value = if container.get_type() == VariantType::ARRAY {
+            Value::Array(self.items(container, depth)?)
+        } else {
+            let entry =
+                |(key, value)| Some((self.read(&key, depth + 1)?, self.read(&value, depth + 1)?));
+            let entries = container.to::<AnyDictionary>();
+            Value::Dictionary(entries.iter_shared().map(entry).collect::<Option<_>>()?)
+        };
+        self.open_containers.pop();
+        Some(value)
     }
 
     fn items(&mut self, array: &Variant, depth: usize) -> Option<Vec<Value>> {

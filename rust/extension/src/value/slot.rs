@@ -2,7 +2,7 @@
 
 use godot::classes::Script;
 use godot::prelude::*;
-use godot_mcp_protocol::value::{Type, Value};
+use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};
 
 use super::{Codec, Property};
@@ -83,14 +83,8 @@ impl Codec {
 impl Slot {
     pub fn get(&self) -> Variant {
         let whole = self.holder.get(&self.property.name);
-        if self.members.is_empty() {
-            return whole;
-        }
-        let member = |value: Value, name: &String| Some(value.member(name, &Type::Variant).ok()?.0);
-        let value = self.members.iter().try_fold(self.codec.read_shallow(&whole), member);
-        value
-            .and_then(|value| self.codec.make(value, &Type::Variant, &Variant::nil()).ok())
-            .unwrap_or_default()
+        let member = |value: Variant, name: &String| self.codec.member(&value, name).ok();
+        self.members.iter().try_fold(whole, member).unwrap_or_default()
     }
 
     pub fn decode(&self, json: &Json) -> Result<Variant> {
@@ -111,7 +105,8 @@ impl Slot {
     /// Sets the value and reads it back, since the engine ignores what it dislikes in silence.
     pub fn write(&self, value: &Variant) -> Result<()> {
         self.check_settable(value)?;
-        let (before, whole) = (self.get(), self.whole_with(value)?);
+        let (before, whole) = (self.get(), self.holder.get(&self.property.name));
+        let whole = self.codec.with_member(whole, &self.members, value)?;
         let ((), problems) =
             log::capture(|| store(&mut self.holder.clone(), &self.property.name, &whole));
         let after = self.get();
@@ -164,26 +159,5 @@ impl Slot {
             ),
             _ => Ok(()),
         }
-    }
-
-    /// The property's whole value, with `value` in this slot.
-    fn whole_with(&self, value: &Variant) -> Result<Variant> {
-        fn replace(whole: &mut Value, path: &[String], value: Value) -> Result<()> {
-            let Some((name, rest)) = path.split_first() else {
-                *whole = value;
-                return Ok(());
-            };
-            let (mut member, _) = whole.member(name, &Type::Variant)?;
-            replace(&mut member, rest, value)?;
-            whole.set_member(name, member);
-            Ok(())
-        }
-        if self.members.is_empty() {
-            return Ok(value.clone());
-        }
-        let current = self.holder.get(&self.property.name);
-        let mut whole = self.codec.read_shallow(&current);
-        replace(&mut whole, &self.members, self.codec.read_shallow(value))?;
-        self.codec.make(whole, &Type::Variant, &current)
     }
 }

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::Json;
+use crate::fields::even_null;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,10 +27,6 @@ pub struct Assertion {
     /// In every frame from at (default 0) to by (default the last). For never, use not
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub always: bool,
-}
-
-fn even_null<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Json>, D::Error> {
-    Json::deserialize(value).map(Some)
 }
 
 impl Assertion {

@@ -20,7 +20,9 @@ pub fn encode(value: &Value) -> Json {
         | Value::Opaque(text) => text.as_str().into(),
         Value::Math(shape, numbers) => math(*shape, numbers),
         Value::Array(items) | Value::Packed(_, items) => items.iter().map(encode).collect(),
-        Value::Dictionary(entries) => entries.iter().map(|(k, v)| (key(k), encode(v))).collect(),
+        Value::Dictionary(entries) => {
+            entries.iter().map(|(k, v)| (key_text(k), encode(v))).collect()
+        }
         Value::Inline { class, properties } => {
             let mut fields = Object::from_iter([("class".to_owned(), class.as_str().into())]);
             fields.extend(properties.clone());
@@ -33,7 +35,7 @@ pub fn encode(value: &Value) -> Json {
 }
 
 /// A dictionary key as the text that JSON demands.
-pub(super) fn key(key: &Value) -> String {
+pub fn key_text(key: &Value) -> String {
     if let Value::Math(shape, numbers) = key {
         let mut numbers = numbers.clone();
         shape.swap_text_order(&mut numbers);

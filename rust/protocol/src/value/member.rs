@@ -15,9 +15,10 @@ impl Value {
             Self::Array(items) | Self::Packed(_, items) => {
                 name.parse().ok().and_then(|index: usize| items.get(index)).cloned()
             }
-            Self::Dictionary(entries) => {
-                entries.iter().find(|(key, _)| encode::key(key) == name).map(|(_, v)| v.clone())
-            }
+            Self::Dictionary(entries) => entries
+                .iter()
+                .find(|(key, _)| encode::key_text(key) == name)
+                .map(|(_, v)| v.clone()),
             _ => None,
         };
         let member = found.ok_or_else(|| self.no_member(name))?;
@@ -29,7 +30,7 @@ impl Value {
         Ok((member, member_type))
     }
 
-    /// Replaces a member that [`Self::member`] has found with a value of its type.
+    /// Replaces a part of a vector or of a packed array with a value of its type.
     pub fn set_member(&mut self, name: &str, member: Value) {
         match self {
             Self::Math(shape, numbers) => {
@@ -43,15 +44,10 @@ impl Value {
                     _ => {}
                 }
             }
-            Self::Array(items) | Self::Packed(_, items) => {
+            Self::Packed(_, items) => {
                 if let Some(item) = name.parse().ok().and_then(|index: usize| items.get_mut(index))
                 {
                     *item = member;
-                }
-            }
-            Self::Dictionary(entries) => {
-                if let Some(entry) = entries.iter_mut().find(|(key, _)| encode::key(key) == name) {
-                    entry.1 = member;
                 }
             }
             _ => {}
@@ -68,7 +64,7 @@ impl Value {
                 error.hint(format!("Use an index below {}.", items.len()))
             }
             Self::Dictionary(entries) => error
-                .suggest(name, entries.iter().map(|(key, _)| encode::key(key)))
+                .suggest(name, entries.iter().map(|(key, _)| encode::key_text(key)))
                 .or_hint("Set the whole dictionary to add a key."),
             _ => error.hint("Set the whole property instead."),
         }

@@ -11,7 +11,7 @@ mod tests;
 mod types;
 
 pub use decode::{Decoder, Lookups};
-pub use encode::{ELIDED, encode};
+pub use encode::{ELIDED, encode, key_text};
 pub use literal::Literal;
 pub use math::Shape;
 pub use types::{Member, Packed, Type};
@@ -61,7 +61,8 @@ impl Value {
     /// Equal but for what storing numbers in single precision loses.
     pub fn resembles(&self, other: &Self) -> bool {
         let near = |a: f64, b: f64| {
-            a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= 1e-5 * a.abs().max(1.0)
+            let is_close = a.is_finite() && (a - b).abs() <= 1e-5 * a.abs().max(1.0);
+            a == b || (a.is_nan() && b.is_nan()) || is_close
         };
         match (self, other) {
             (Self::Float(a), Self::Float(b)) => near(*a, *b),

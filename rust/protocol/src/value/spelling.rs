@@ -33,14 +33,14 @@ pub fn boolean(json: &Json) -> Option<bool> {
     }
 }
 
-/// Equal but for case, spaces and punctuation: `When Paused` and `WHEN_PAUSED`.
+/// Equal but for case, spaces and punctuation: `When Paused` and `WHEN_PAUSED`, but not `-Z` and `Z`.
 pub fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
         name.chars()
             .filter(|c| !matches!(c, ' ' | '_' | '-' | '(' | ')'))
             .flat_map(char::to_lowercase)
     }
-    letters(a).eq(letters(b))
+    a.starts_with('-') == b.starts_with('-') && letters(a).eq(letters(b))
 }
 
 /// A value as an error message quotes it.

@@ -7,6 +7,7 @@ use crate::{Json, json};
 fn declared(name: &str) -> Type {
     match name {
         "enum" => Type::Enum(Member::from_hint("Inherit,When Paused,Off:5", false)),
+        "axis" => Type::Enum(Member::from_hint("+X,-X", false)),
         "flags" => Type::Flags(Member::from_hint("Fill,Expand,Center", true)),
         "layers" => Type::Layers(vec![Member::new("enemies", 4)]),
         "resource" => Type::Resource("Shape2D".into()),
@@ -149,6 +150,18 @@ fn any_value() -> impl Strategy<Value = Value> {
                 .prop_map(move |values| Value::Dictionary(keyed(values))),
         ]
     })
+}
+
+#[test]
+fn a_sign_tells_names_apart() {
+    check("axis", json!(["-x"]), json!(1));
+    assert!(read("axis", &json!("X")).unwrap_err().hint.unwrap().contains("+X (0)"));
+}
+
+#[test]
+fn infinity_resembles_only_itself() {
+    let [endless, five] = [f64::INFINITY, 5.0].map(Value::Float);
+    assert!(endless.resembles(&endless) && !endless.resembles(&five) && !five.resembles(&endless));
 }
 
 proptest! {

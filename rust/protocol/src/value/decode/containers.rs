@@ -74,7 +74,9 @@ impl Decoder {
     ) -> Result<Option<Value>> {
         let Json::Object(fields) = json else { return Ok(None) };
         let held: HashMap<String, &(Value, Value)> = match current {
-            Value::Dictionary(entries) => entries.iter().map(|e| (encode::key(&e.0), e)).collect(),
+            Value::Dictionary(entries) => {
+                entries.iter().map(|e| (encode::key_text(&e.0), e)).collect()
+            }
             _ => HashMap::new(),
         };
         let entry = |(name, json): (&String, &Json)| {
