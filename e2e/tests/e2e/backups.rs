@@ -9,7 +9,7 @@ use crate::support::*;
 
 tests! {
     shared: an_overwritten_file_is_restored_as_one_step, discarded_edits_can_be_had_back,
-        a_read_only_file_stays_and_permissions_survive;
+        a_read_only_file_stays_and_permissions_survive, a_copy_leaves_the_uid_to_its_original;
     alone: unsaved_edits_and_backups_outlive_a_crash, a_full_disk_leaves_the_old_file_whole;
 }
 
@@ -121,4 +121,14 @@ fn a_full_disk_leaves_the_old_file_whole(blank: &Arc<Sandbox>) -> Result<()> {
     t.ok("undo", json!({}));
     assert!(t.saved_files() == files, "no draft is left behind");
     editor.quit()
+}
+
+fn a_copy_leaves_the_uid_to_its_original(t: &Stage) {
+    const UID: &str = "uid://cw4j6y1p0l5d2";
+    let first = format!("[gd_resource type=\"Gradient\" format=3 uid=\"{UID}\"]\n\n[resource]\n");
+    t.file("~/fade.tres", &first);
+    t.file("~/fade.tres", &format!("{first}interpolation_mode = 2\n"));
+    t.ok("restore_backup", json!({"id": newest(t, "~/fade.tres")["id"], "path": "~/old.tres"}));
+    assert_eq!(t.user(&format!("return ResourceUID.uid_to_path('{UID}')")), "~/fade.tres");
+    assert_eq!(t.user("return load('~/old.tres').interpolation_mode"), 0);
 }

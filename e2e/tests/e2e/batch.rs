@@ -6,7 +6,8 @@ tests! {
     shared: is_one_step, a_failure_reverts_only_the_batch, a_failure_reverts_saves_and_new_scenes,
         a_failure_keeps_what_can_be_redone, builds_a_whole_scene, refuses_what_it_cannot_revert,
         a_long_batch_replies_briefly, a_long_call_is_checked_as_a_short_one,
-        goes_on_in_scenes_that_the_editor_rebuilt;
+        goes_on_in_scenes_that_the_editor_rebuilt, a_long_batch_tells_of_damage,
+        an_open_scene_is_neither_moved_under_its_edits_nor_broken;
 }
 
 fn failing() -> Json {
@@ -175,4 +176,28 @@ fn goes_on_in_scenes_that_the_editor_rebuilt(t: &Stage) {
     ]);
     t.ok("batch", batch(calls));
     assert_eq!(t.read("~/c.tscn").matches("instance=").count(), 3);
+}
+
+fn a_long_batch_tells_of_damage(t: &Stage) {
+    t.add("A", "Node3D");
+    t.add("Used", "Node");
+    t.script(".", "~/main.gd", "extends Node2D\n@onready var used := $Used\n");
+    let mut calls: Vec<Json> = (0..101).map(|number| mesh("A", &format!("M{number}"))).collect();
+    calls.push(json!(["delete_node", {"node_path": "Used"}]));
+    let reply = t.ok("batch", batch(calls.into()));
+    assert_has(&reply["results"][10], json!({"step": 101, "broken": [{"file": "~/main.gd"}]}));
+}
+
+fn an_open_scene_is_neither_moved_under_its_edits_nor_broken(t: &Stage) {
+    let calls = json!([
+        ["add_node", {"parent_path": ".", "node_type": "Node"}],
+        ["move_file", {"path": "~/main.tscn", "new_path": "~/moved.tscn"}],
+    ]);
+    assert_holds(t.refused("batch", batch(calls), "not_editable"), "two calls");
+    let text = t.read("~/main.tscn");
+    let broken =
+        json!({"path": "~/main.tscn", "content": format!("{text}[node"), "overwrite": true});
+    t.editor.expect_error("main.tscn");
+    assert_holds(t.refused("write_file", broken, "conflict"), "would no longer load");
+    assert_eq!(t.read("~/main.tscn"), text);
 }

@@ -4,7 +4,7 @@ use crate::support::*;
 
 tests! {
     shared: lists_and_searches, writes_and_reads_text, imports_what_it_writes,
-        stays_inside_the_project, megabytes_pass_and_more_is_refused;
+        stays_inside_the_project, megabytes_pass_and_more_is_refused, a_folder_is_copied_whole;
 }
 
 fn lists_and_searches(t: &Stage) {
@@ -62,4 +62,13 @@ fn megabytes_pass_and_more_is_refused(t: &Stage) {
     t.client.err("write_file", t.args(huge), "too_large");
     assert!(!t.exists("~/huge.txt"));
     t.gives("get_status", json!({}), json!({"connected": true}));
+}
+
+fn a_folder_is_copied_whole(t: &Stage) {
+    let names = ["a.txt", ".hidden", "raw/.gdignore", "raw/-sketch.svg"];
+    names.iter().for_each(|name| t.write_outside(&format!("~/from/{name}"), name));
+    let reply = t.edit("copy_file", json!({"path": "~/from", "new_path": "~/to"}));
+    assert_has(&reply, json!({"warnings": null}));
+    names.iter().for_each(|name| assert_eq!(t.read(&format!("~/to/{name}")), *name));
+    assert!(!t.exists("~/to/raw/-sketch.svg.import"));
 }

@@ -4,7 +4,8 @@ use crate::support::*;
 
 tests! {
     shared: a_headless_game_says_that_it_draws_nothing;
-    windowed: clicks_land_where_the_picture_shows, pictures_are_fresh, overlays_crops_and_sheets;
+    windowed: clicks_land_where_the_picture_shows, pictures_are_fresh, overlays_crops_and_sheets,
+        a_crop_holds_a_polygon;
 }
 
 fn in_a_window() -> Json {
@@ -93,4 +94,12 @@ fn overlays_crops_and_sheets(t: &Stage) {
     let [sheet] = &reply.images[..] else { panic!("not one image") };
     assert_eq!(sheet[16..24], [644u32.to_be_bytes(), 484u32.to_be_bytes()].concat());
     assert!(t.eval("Engine.get_frames_drawn()").as_u64().unwrap() < drawn + 300);
+}
+
+fn a_crop_holds_a_polygon(t: &Stage) {
+    let corners = json!([[150, 100], [250, 100], [250, 200], [150, 200]]);
+    t.add_with(".", "Polygon2D", json!({"polygon": corners, "color": "#00ff00"}));
+    t.ok("play_scene", in_a_window());
+    let shot = shoot(t, json!({"node_path": "Polygon2D"}));
+    assert_eq!(colour(t, &shot, 245.0, 195.0), "00ff00");
 }

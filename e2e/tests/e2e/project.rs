@@ -60,6 +60,8 @@ fn a_custom_setting_comes_and_goes(t: &Stage) {
     assert_eq!(t.user(stored), "say \"hé\"\n[x]");
     t.edit("set_project_setting", motto(Json::Null));
     assert_lacks(t.read("project.godot"), "motto");
+    let slip = json!({"setting_path": "application/config/nmae", "value": null});
+    assert_holds(t.refused("set_project_setting", slip, "property_not_found"), "config/name");
 }
 
 fn an_action_takes_several_bindings(t: &Stage) {

@@ -4,7 +4,8 @@ use crate::support::*;
 
 tests! {
     shared: a_rewritten_file_resets_what_it_leaves_out, creates_edits_reads_and_copies,
-        outside_edits_are_taken_in_or_kept, a_failed_batch_restores_file_and_object;
+        outside_edits_are_taken_in_or_kept, a_failed_batch_restores_file_and_object,
+        a_branch_lists_the_nodes_that_it_loses;
     own: an_autoload_is_there_for_the_next_script;
 }
 
@@ -162,4 +163,13 @@ fn an_autoload_is_there_for_the_next_script(t: &Stage) {
     t.edit("set_autoload", json!({"name": "Score", "action": "remove"}));
     t.err("validate_syntax", json!({"source_code": source}), "compile_error");
     assert_holds(t.read("project.godot"), "; A comment that no tool may lose.");
+}
+
+fn a_branch_lists_the_nodes_that_it_loses(t: &Stage) {
+    ["Post", "Foe", "Foe/Eye"].iter().for_each(|path| t.add(path, "Node2D"));
+    t.script("Foe", "~/foe.gd", "extends Node2D\n@export var stops: Array[Node2D]\n");
+    t.set("Foe", "stops", json!(["Post", "Foe/Eye"]));
+    let branch = json!({"node_path": "Foe", "scene_path": "~/foe.tscn"});
+    t.gives("save_branch_as_scene", branch, json!({"cleared": ["Foe:stops"]}));
+    assert_holds(t.read("~/foe.tscn"), "stops = [NodePath(\"Eye\")]");
 }

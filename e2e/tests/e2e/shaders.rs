@@ -138,7 +138,11 @@ fn an_open_tab_follows_the_file(t: &Stage) {
     let tab = "var tabs = EditorInterface.get_base_control().find_children('*', 'CodeEdit', true, false)\nvar tab = tabs.filter(func(tab): return '// kept' in tab.text)[0]\n";
     t.user(&format!("{tab}tab.insert_text('// typed\\n', 0, 0)"));
     t.err("edit_shader", append, "conflict");
-    t.user(&format!("{tab}tab.undo()"));
+    t.write_outside("~/a.gdshader", "shader_type spatial;\n// outside\n");
+    assert_holds(t.err("save_scene", json!({}), "conflict"), "~/a.gdshader");
+    assert_holds(t.read("~/a.gdshader"), "// outside");
+    t.ok("save_scene", json!({"overwrite": true}));
+    assert_holds(t.read("~/a.gdshader"), "// typed");
 }
 
 fn blue_graph(t: &Stage) -> Json {

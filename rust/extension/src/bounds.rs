@@ -72,7 +72,7 @@ fn of_grid(grid: &Gd<GridMap>) -> Option<Aabb> {
 }
 
 /// In the node's own space. `None` if it draws nothing and has no shape.
-fn own_box(node: &Gd<Node>) -> Option<Aabb> {
+pub fn own_box(node: &Gd<Node>) -> Option<Aabb> {
     let is = |class: &str| node.is_class(class);
     if is("Control") {
         Some(flat(Rect2::new(Vector2::ZERO, node.clone().cast::<Control>().get_size())))

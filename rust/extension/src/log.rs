@@ -30,9 +30,7 @@ pub fn log() -> MutexGuard<'static, Log> {
 
 /// Errors and warnings that `source` raised after `cursor`.
 pub fn problems_since(cursor: u64, source: LogSource) -> Vec<Record> {
-    let mut records = log().since(cursor);
-    records.retain(|record| record.source == source && !record.entry.is_print());
-    records
+    log().problems_since(cursor).filter(|record| record.source == source).cloned().collect()
 }
 
 /// Runs `work`, and gives the errors and warnings that it raises instead of logging them.

@@ -8,7 +8,16 @@ use crate::engine::string;
 
 /// The node at `path`. `.`, an empty path, the root's name and `/root/<name>` all mean the root.
 pub fn find(root: &Gd<Node>, path: &str) -> Result<Gd<Node>> {
-    let typed = path.trim().trim_start_matches('$').trim_end_matches('/');
+    lookup(root, path).ok_or_else(|| not_found(root, trimmed(path)))
+}
+
+fn trimmed(path: &str) -> &str {
+    path.trim().trim_start_matches('$').trim_end_matches('/')
+}
+
+/// As [`find`], whose error goes through the whole scene for a hint.
+pub fn lookup(root: &Gd<Node>, path: &str) -> Option<Gd<Node>> {
+    let typed = trimmed(path);
     let below = |path: &str| {
         // What follows a colon is a property, which the engine would drop in silence.
         let node = root.get_node_or_null(if path.is_empty() { "." } else { path });
@@ -18,12 +27,11 @@ pub fn find(root: &Gd<Node>, path: &str) -> Result<Gd<Node>> {
         let (first, rest) = path.split_once('/').unwrap_or((path, ""));
         below(rest).filter(|_| root.get_name() == first)
     };
-    let found = match typed.strip_prefix("/root/") {
+    match typed.strip_prefix("/root/") {
         Some(rest) => from_root_name(rest),
         None if typed.starts_with('/') => None,
         None => below(typed).or_else(|| from_root_name(typed)),
-    };
-    found.ok_or_else(|| not_found(root, typed))
+    }
 }
 
 fn not_found(root: &Gd<Node>, path: &str) -> Error {

@@ -45,6 +45,10 @@ fn builds_a_clip_key_by_key(t: &Stage) {
         json!([{"time": 0}, {"time": 1, "value": {"x": 10, "y": 20}, "transition": 0.5}]),
     );
 
+    let again = json!({"track_index": 0, "time": 1, "value": [10, 20], "transition": "linear"});
+    t.edit("add_keyframe", clip(again));
+    assert_has(&keys(t, 0)[1], json!({"transition": 1}));
+
     let late = t.ok("add_keyframe", clip(json!({"track_index": 0, "time": 3, "value": [0, 0]})));
     assert_holds(&late["warnings"], "past the end of 'walk'");
     let longer = t.edit("create_animation", clip(json!({"extend": true, "length": 3})));

@@ -249,9 +249,17 @@ pub fn engine_errors(outcome: Result<Json>, cursor: u64, source: LogSource) -> R
     const SHOWN: usize = 10;
     let problems: Vec<Json> =
         log::problems_since(cursor, source).iter().take(SHOWN).map(Record::to_json).collect();
+    with_errors(outcome, "engine_errors", problems)
+}
+
+/// Adds `errors` to a reply or to a failure.
+pub fn with_errors(outcome: Result<Json>, key: &str, errors: Vec<Json>) -> Result<Json> {
     match outcome {
-        Ok(reply) => Ok(reply.with("engine_errors", problems)),
-        Err(error) if problems.is_empty() => Err(error),
-        Err(error) => Err(error.detail("engine_errors", problems)),
+        Ok(reply) => Ok(reply.with(key, errors)),
+        Err(error) => Err(among_errors(error, key, errors)),
     }
+}
+
+pub fn among_errors(error: Error, key: &str, errors: Vec<Json>) -> Error {
+    if errors.is_empty() { error } else { error.detail(key, errors) }
 }

@@ -10,7 +10,9 @@ use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-pub use call::{Call, Hold, Responder, Ticket, checked, engine_errors, runnable};
+pub use call::{
+    Call, Hold, Responder, Ticket, among_errors, checked, engine_errors, runnable, with_errors,
+};
 pub use frames::{
     drop_later, frame_number, frames_until, next_frame, off_main_thread, until, until_or,
 };

@@ -152,7 +152,7 @@ impl Edit {
 
     fn claim(&mut self, path: &ResPath) -> Result<()> {
         self.check_free(path)?;
-        self.files.extend((!self.files.contains(path)).then(|| path.clone()));
+        self.files.insert(path.to_string(), path.clone());
         Ok(())
     }
 

@@ -115,14 +115,24 @@ impl Edit {
                 );
             }
         }
-        let leads_inside =
-            |value: &Variant| value.try_to::<Gd<Node>>().is_ok_and(|node| is_inside(&node));
         for node in nodes::subtree(&scene.root).into_iter().filter(|node| !is_inside(node)) {
-            for name in scripts::exports(&node) {
-                if let Some(cleared) = without(&node.get(&name), &leads_inside) {
-                    self.assign(Some(scene), &node.clone().upcast(), &name, &cleared)?;
-                    self.remark("cleared", format!("{}:{name}", scene.path_of(&node)));
-                }
+            self.clear_exports(scene, &node, is_inside)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the nodes that are `is_gone` out of what `holder` exports, and tells of it.
+    pub fn clear_exports(
+        &mut self,
+        scene: &Scene,
+        holder: &Gd<Node>,
+        is_gone: impl Fn(&Gd<Node>) -> bool,
+    ) -> Result<()> {
+        let is_gone = |value: &Variant| value.try_to().is_ok_and(|node| is_gone(&node));
+        for name in scripts::exports(holder) {
+            if let Some(cleared) = without(&holder.get(&name), &is_gone) {
+                self.assign(Some(scene), &holder.clone().upcast(), &name, &cleared)?;
+                self.remark("cleared", format!("{}:{name}", scene.path_of(holder)));
             }
         }
         Ok(())

@@ -20,7 +20,7 @@ mod step;
 mod tiles;
 mod warnings;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -49,7 +49,8 @@ pub struct Edit {
     /// Each with the scene that it lies in.
     changes: Vec<(Option<ScenePath>, Box<dyn Change>)>,
     scenes: Vec<Rc<str>>,
-    files: Vec<ResPath>,
+    /// By `res://` path.
+    files: BTreeMap<String, ResPath>,
     /// Set while nodes move whose references a refactoring has updated already.
     are_references_carried: bool,
     /// Whether a refactoring has changed any file, an open scene's included.
@@ -122,7 +123,7 @@ impl Edit {
 
     /// Whether this edit wrote the scene's file, which undoing it will take away again.
     fn wrote(&self, scene: &str) -> bool {
-        self.files.iter().any(|file| file.as_str() == scene)
+        self.files.contains_key(scene)
     }
 
     /// Writes what this edit has built in a scene that it created into that scene's file.
@@ -138,13 +139,28 @@ impl Edit {
     /// The last part of a call that can fail and still be rolled back.
     pub async fn prepare_commit(&mut self) -> Result<()> {
         let active = tabs::active().filter(|_| !self.files.is_empty());
-        for file in self.files.clone() {
+        let changed = self.scenes.iter().filter_map(|scene| self.files.get(&**scene).cloned());
+        for file in Vec::from_iter(changed) {
             self.flush_if_created(&file).await?;
         }
+        self.check_open_scenes_load().await?;
         match active {
             Some(active) if !active.path.is_empty() => tabs::activate(&active.path).await.map(drop),
             _ => Ok(()),
         }
+    }
+
+    /// A tab could not follow its file to a text that does not load.
+    async fn check_open_scenes_load(&self) -> Result<()> {
+        for file in self.files.values().filter(|file| tabs::has_changed_outside(file)) {
+            crate::editor::files::import_pending().await;
+            if !tabs::loads_afresh(file) {
+                let message = format!("{file} is open in the editor, and would no longer load.");
+                return Err(Error::new(Code::Conflict, message)
+                    .hint("Nothing was changed. Correct its text, or call close_scene first."));
+            }
+        }
+        Ok(())
     }
 
     /// Makes the changes one named step of the editor's history, and does the saves asked for.
@@ -160,10 +176,12 @@ impl Edit {
                 .map(|s| s.to_string())
                 .collect();
             let changes = changes.into_iter().map(|(_, change)| change).collect();
-            let files: Vec<ResPath> = self.files.iter().chain(&self.patched).cloned().collect();
+            let files: Vec<ResPath> = self.files.values().chain(&self.patched).cloned().collect();
             Step::new(changes, scenes, &files, self.spans_files).commit(name, author);
         }
-        settle().await?;
+        settle()
+            .await
+            .map_err(|error| error.within("The edits were made, but not all are shown"))?;
         for scene in self.saves.iter().filter(|scene| !self.wrote(scene)) {
             let saved =
                 async { tabs::save(scene, &crate::engine::project().resolve(scene)?).await };

@@ -193,6 +193,12 @@ impl Edit {
     /// Applies a refactoring, along with the move that it was planned for, if any.
     pub fn patch(&mut self, outcome: &mut Outcome, moving: Option<Moving>) -> Result<()> {
         let change: Option<&Move> = moving.as_ref().map(|moving| &moving.change);
+        let mut pending =
+            self.scenes.iter().map(|it| &**it).chain(self.saves.iter().map(|it| &**it));
+        if let Some(scene) = pending.find(|it| change.is_some_and(|to| to.apply(it).is_some())) {
+            let message = format!("This batch has changed {scene}, so it cannot also move it.");
+            return Err(super::not_editable(message, "Use two calls."));
+        }
         // The editor keeps the path of a scene's base where no script can change it.
         let loses_base = |scene: &Scene| {
             change.is_some_and(|change| {

@@ -61,33 +61,42 @@ pub fn is_unsettled() -> bool {
         })
 }
 
+/// Does all that is left, even if a part fails, and gives the first failure.
 pub async fn settle() -> Result<()> {
     files::import_pending().await;
     let Pending { scene_files, scenes, later } = PENDING.take();
-    if !scenes.is_empty() {
-        let active = tabs::active();
-        for scene in scenes.iter().filter(|scene| tabs::find(scene).is_some()) {
-            tabs::activate(scene).await?;
-            interface().mark_scene_as_unsaved();
-        }
-        if let Some(active) = active {
-            tabs::activate(&active.path).await?;
-        }
-    }
+    let mut outcome = if scenes.is_empty() { Ok(()) } else { mark_unsaved(scenes).await };
     for file in scene_files {
-        let was_closed = CLOSED.with_borrow_mut(|closed| file.exists() && closed.remove(&file));
-        match tabs::find(file.as_str()) {
-            Some(scene) if file.exists() => drop(tabs::in_step_with_file(scene).await?),
-            Some(_) => {
-                tabs::close(file.as_str()).await?;
-                CLOSED.with_borrow_mut(|closed| closed.insert(file));
-            }
-            None if was_closed => drop(tabs::activate(file.as_str()).await?),
-            None => {}
-        }
+        outcome = outcome.and(align_tab(file).await);
     }
     for work in later {
-        work.await?;
+        outcome = outcome.and(work.await);
+    }
+    outcome
+}
+
+async fn mark_unsaved(scenes: BTreeSet<String>) -> Result<()> {
+    let active = tabs::active();
+    for scene in scenes.iter().filter(|scene| tabs::find(scene).is_some()) {
+        tabs::activate(scene).await?;
+        interface().mark_scene_as_unsaved();
+    }
+    if let Some(active) = active {
+        tabs::activate(&active.path).await?;
+    }
+    Ok(())
+}
+
+async fn align_tab(file: ResPath) -> Result<()> {
+    let was_closed = CLOSED.with_borrow_mut(|closed| file.exists() && closed.remove(&file));
+    match tabs::find(file.as_str()) {
+        Some(scene) if file.exists() => drop(tabs::in_step_with_file(scene).await?),
+        Some(_) => {
+            tabs::close(file.as_str()).await?;
+            CLOSED.with_borrow_mut(|closed| closed.insert(file));
+        }
+        None if was_closed => drop(tabs::activate(file.as_str()).await?),
+        None => {}
     }
     Ok(())
 }

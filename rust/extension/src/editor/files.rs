@@ -39,6 +39,11 @@ pub fn user_folder() -> Project {
     Project::new(ProjectSettings::singleton().globalize_path("user://").to_string())
 }
 
+pub fn has_unsaved_typing(path: &ResPath) -> bool {
+    shaders::has_unsaved_typing(path)
+        || (path.has_extension(&["gd"]) && scripts::unsaved().iter().any(|it| it == path.as_str()))
+}
+
 /// Refuses to change a file under work that the editor has not saved.
 pub fn check_unclaimed(path: &ResPath) -> Result<()> {
     let conflict = |what: &str, hint: &str| {
@@ -46,9 +51,7 @@ pub fn check_unclaimed(path: &ResPath) -> Result<()> {
             .hint(hint)
             .detail("file", path.as_str()))
     };
-    if scripts::unsaved().iter().any(|script| script == path.as_str())
-        || shaders::has_unsaved_typing(path)
-    {
+    if has_unsaved_typing(path) {
         return conflict(
             "typing",
             "Ask the user to save or discard it, then read the script again.",

@@ -14,12 +14,14 @@ pub fn state() -> Object {
     let selection = tabs::selected();
     let selected =
         active.iter().flat_map(|scene| selection.iter_shared().map(|node| scene.path_of(&node)));
-    let mut errors = log().since(0);
-    errors.retain(|record| !record.entry.is_print() && record.entry.level() == "error");
-    let newest = errors.iter().rev().take(ERRORS).map(|record| record.to_line());
-    let state = json!({"godot_version": engine::version_text(), "error_count": errors.len()})
+    let (count, newest) = {
+        let log = log();
+        let errors = || log.problems_since(0).filter(|record| record.entry.level() == "error");
+        (errors().count(), Json::from_iter(errors().rev().take(ERRORS).map(|it| it.to_line())))
+    };
+    let state = json!({"godot_version": engine::version_text(), "error_count": count})
         .with("open_scene", active.as_ref().map(|scene| &*scene.path))
         .with("selection", selected.take(SELECTED).collect::<Json>())
-        .with("errors", newest.collect::<Json>());
+        .with("errors", newest);
     args::into_fields(state)
 }

@@ -1,7 +1,7 @@
 //! Takes in what other programs write, which the editor itself notices only when it gains focus.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use filetime::FileTime;
 use godot::classes::ResourceLoader;
@@ -11,7 +11,7 @@ use godot_mcp_project::watch::Watcher;
 use godot_mcp_project::{Project, ResPath};
 use godot_mcp_protocol::{Code, Error, Result};
 
-use super::{backups, files, index, resources, scripts, settings, tabs};
+use super::{Scene, backups, files, index, resources, scripts, settings, tabs};
 use crate::engine::project;
 use crate::{edit, log};
 
@@ -47,11 +47,8 @@ pub fn note_known(path: &ResPath) {
 }
 
 fn has_unsaved_work(path: &ResPath) -> bool {
-    if path.has_extension(&["gd"]) {
-        scripts::unsaved().iter().any(|script| script == path.as_str())
-    } else {
-        resources::is_resource_file(path) && resources::is_edited(path)
-    }
+    files::has_unsaved_typing(path)
+        || (resources::is_resource_file(path) && resources::is_edited(path))
 }
 
 /// Call every frame. The editor's own saves raise events too, and only now can they be told
@@ -139,8 +136,10 @@ async fn take_in_scenes(mut scenes: Vec<&ResPath>) {
     let active = tabs::active().map(|scene| scene.path);
     let closed: Vec<&ResPath> =
         scenes.iter().copied().filter(|path| tabs::find(path.as_str()).is_none()).collect();
-    let open = tabs::all();
-    let is_in_use = |path: &&ResPath| open.iter().any(|scene| scene.is_built_from(path.as_str()));
+    let any_closed = !closed.is_empty();
+    let in_use: HashSet<String> =
+        tabs::all().iter().filter(|_| any_closed).flat_map(Scene::source_files).collect();
+    let is_in_use = |path: &&ResPath| in_use.contains(path.as_str());
     let instanced =
         closed.iter().copied().filter(is_in_use).filter(|path| tabs::loads_afresh(path));
     let instanced: Vec<String> = instanced.map(ResPath::to_string).collect();

@@ -98,10 +98,15 @@ impl Scene {
         files.filter(|file| !file.is_empty()).map(|file| file.to_string()).collect()
     }
 
-    /// Whether it instances or inherits the scene file at `path`.
+    /// The scene files that it instances or inherits.
+    pub fn source_files(&self) -> HashSet<String> {
+        let mut files = self.instanced_files();
+        files.extend(self.inherited_files());
+        files
+    }
+
     pub fn is_built_from(&self, path: &str) -> bool {
-        self.instanced_files().contains(path)
-            || self.inherited_files().iter().any(|base| base == path)
+        self.source_files().contains(path)
     }
 
     pub fn inherited_files(&self) -> Vec<String> {

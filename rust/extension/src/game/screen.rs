@@ -1,12 +1,9 @@
 //! Where nodes are in the root viewport, whose coordinates all game tools use.
 
-use godot::classes::{
-    CanvasItem, CollisionShape2D, Control, GeometryInstance3D, Sprite2D, SubViewportContainer,
-    Viewport, Window,
-};
+use godot::classes::{CanvasItem, Control, SubViewportContainer, Viewport, Window};
 use godot::prelude::*;
 
-use crate::{engine, nodes};
+use crate::{bounds, engine, nodes};
 
 /// From a viewport's coordinates to the root's. `None` if the root does not show it.
 pub fn from_viewport(viewport: &Gd<Viewport>) -> Option<Transform2D> {
@@ -66,18 +63,16 @@ pub fn is_shown(node: &Gd<Node>) -> bool {
 pub fn bounds_of(node: &Gd<Node>) -> Option<Rect2> {
     let point = |at: Vector2| Rect2::new(at, Vector2::ZERO);
     let extent = |node: &Gd<Node>| {
-        let local = match_class! { node.clone(),
-            control @ Control => return rect_of(&control),
-            sprite @ Sprite2D => sprite.get_rect(),
-            collider @ CollisionShape2D => collider.get_shape()?.get_rect(),
-            mesh @ GeometryInstance3D => {
-                let (project, aabb) = (projector(&mesh.clone().upcast())?, mesh.get_aabb());
-                let corners = (0..8).filter_map(|corner| project(aabb.get_corner(corner)));
-                return corners.map(point).reduce(Rect2::merge);
-            },
-            _ => return None,
+        let own = bounds::own_box(node)?;
+        let corners = (0..8).map(|corner| own.get_corner(corner));
+        let seen: Vec<Vector2> = match node.clone().try_cast::<CanvasItem>() {
+            Ok(item) => {
+                let to_root = from_item(&item)?;
+                corners.map(|at| to_root * Vector2::new(at.x, at.y)).collect()
+            }
+            Err(other) => corners.filter_map(projector(&other.try_cast().ok()?)?).collect(),
         };
-        Some(from_item(&node.clone().cast())? * local)
+        seen.into_iter().map(point).reduce(Rect2::merge)
     };
     let shown = nodes::subtree(node).into_iter().filter(is_shown);
     shown.filter_map(|node| extent(&node)).chain(origin_of(node).map(point)).reduce(Rect2::merge)

@@ -30,17 +30,18 @@ impl World {
 
     /// In a game, paths from `/root` and the names of autoloads work too.
     pub fn node(&self, path: &str) -> Result<Gd<Node>> {
-        let found = nodes::find(&self.scene.clone()?, path);
+        let scene = self.scene.clone()?;
         if engine::is_editor() {
-            return found;
+            return nodes::find(&scene, path);
         }
         let path = path.trim().trim_start_matches('$');
-        found.or_else(|error| {
-            let outside = engine::root().get_node_or_null(path).filter(|_| !path.contains(':'));
-            outside.ok_or_else(|| match error.hint.as_deref() {
-                Some(hint) if hint.starts_with("Did you") => error,
-                _ => error.hint("get_node_tree_runtime shows the paths."),
-            })
+        let outside = || engine::root().get_node_or_null(path).filter(|_| !path.contains(':'));
+        if let Some(node) = nodes::lookup(&scene, path).or_else(outside) {
+            return Ok(node);
+        }
+        nodes::find(&scene, path).map_err(|error| match error.hint.as_deref() {
+            Some(hint) if hint.starts_with("Did you") => error,
+            _ => error.hint("get_node_tree_runtime shows the paths."),
         })
     }
 

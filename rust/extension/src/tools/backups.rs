@@ -37,25 +37,33 @@ impl EditorTool for RestoreBackup {
             return Err(Error::argument("The unsaved edits of a binary scene are kept as text.")
                 .hint("Pass a new path that ends in .tscn."));
         }
-        cx.edit.write_file(&path, with_uid_of(&path, contents))?;
+        let contents = with_uid_for(&path, contents);
+        if path.as_str() == header.path {
+            cx.edit.write_file(&path, contents)?;
+        } else {
+            cx.edit.add_copy(&path, &contents, None)?;
+        }
         Ok(json!({"restored": path.as_str()}))
     }
 }
 
 /// A copy of an unsaved scene has no uid, and other files refer to the scene by the one it had.
-fn with_uid_of(path: &ResPath, mut contents: Vec<u8>) -> Vec<u8> {
-    let uid = ResourceLoader::singleton().get_resource_uid(path.as_str());
-    let header_end = contents
-        .iter()
-        .position(|byte| *byte == b']')
-        .filter(|_| contents.starts_with(b"[gd_scene"));
-    if let Some(end) = header_end
-        .filter(|end| uid >= 0 && !String::from_utf8_lossy(&contents[..*end]).contains("uid="))
-    {
-        let attribute = format!(" uid=\"{}\"", ResourceUid::singleton().id_to_text(uid));
-        contents.splice(end..end, attribute.into_bytes());
+/// A uid that another file has would turn that file's users to this one.
+fn with_uid_for(path: &ResPath, contents: Vec<u8>) -> Vec<u8> {
+    let text = str::from_utf8(&contents).ok();
+    let text = text.filter(|text| text.trim_start_matches('\u{feff}').starts_with("[gd_"));
+    let Some((header, body)) = text.and_then(|text| text.split_once(']')) else { return contents };
+    let (before, rest) = header.split_once(" uid=\"").unwrap_or((header, ""));
+    let (uid, after) = rest.split_once('"').unwrap_or_default();
+    let uids = ResourceUid::singleton();
+    let holder = Some(uids.text_to_id(uid)).filter(|id| uids.has_id(*id));
+    let holder = holder.and_then(|id| project().resolve(&uids.get_id_path(id).to_string()).ok());
+    if !uid.is_empty() && holder.is_none_or(|holder| holder == *path || !holder.exists()) {
+        return contents;
     }
-    contents
+    let own = path.exists().then(|| ResourceLoader::singleton().get_resource_uid(path.as_str()));
+    let own = own.filter(|id| *id >= 0).map(|id| format!(" uid=\"{}\"", uids.id_to_text(id)));
+    format!("{before}{after}{}]{body}", own.unwrap_or_default()).into()
 }
 
 fn list(path: Option<&str>) -> Result<Json> {

@@ -20,6 +20,18 @@ use crate::editor::Cx;
 /// A longer batch lists only its first few plain successes.
 const LISTED_WHOLE: usize = 100;
 const LISTED_OF_LONGER: usize = 10;
+/// The fields that make a success more than a plain one.
+const TELLING: [&str; 9] = [
+    "diagnostics",
+    "warnings",
+    "skipped",
+    "broken",
+    "unproved",
+    "cleared",
+    "disconnected",
+    "ends_undo_of",
+    "playtests_to_check",
+];
 
 impl EditorTool for Batch {
     fn parse(mut args: Object) -> Result<Self> {
@@ -72,7 +84,7 @@ impl EditorTool for Batch {
             scenes.extend(cx.touched_scene.take().filter(|scene| !scenes.contains(scene)));
             let remarks = cx.edit.take_remarks();
             let tells = |key: &&str| reply.get(key).is_some() || remarks.contains_key(*key);
-            if has_room || spec.is_read_only() || ["diagnostics", "warnings"].iter().any(tells) {
+            if has_room || spec.is_read_only() || TELLING.iter().any(tells) {
                 let reply =
                     complete(spec, reply, remarks).with("step", (!has_room).then_some(index));
                 budget.spend(&reply);

@@ -51,6 +51,9 @@ fn lift_crossings(cx: &mut Cx, scene: &Scene, branch: &Gd<Node>) -> Result<Vec<C
                 note(&held, Kind::Export(name));
             }
         }
+        if inside.contains(&node.instance_id()) {
+            cx.edit.clear_exports(scene, &node, crosses)?;
+        }
     }
     Ok(crossings)
 }

@@ -1,5 +1,7 @@
 //! Moves, copies and deletes files and folders.
 
+use std::collections::HashMap;
+
 use godot::classes::ResourceUid;
 use godot::prelude::*;
 use godot_mcp_project::index::Proof;
@@ -74,6 +76,17 @@ fn contents(path: &ResPath) -> Vec<ResPath> {
     files
 }
 
+/// What a folder holds beyond its [`contents`], which are sorted. The editor shows none of it.
+fn unlisted(folder: &ResPath, contents: &[ResPath]) -> Vec<ResPath> {
+    let all = disk::entries(folder.absolute());
+    let all = all.iter().filter_map(|file| project().resolve(file.to_str()?).ok());
+    let is_listed = |file: &ResPath| contents.binary_search(file).is_ok();
+    let mut rest =
+        Vec::from_iter(all.filter(|it| !is_listed(it) && !it.has_extension(&["uid", "import"])));
+    rest.sort_by_key(|file| file.file_name() != ".gdignore");
+    rest
+}
+
 impl EditorTool for MoveFile {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let change = change(&source(&self.path)?, &self.new_path)?;
@@ -119,18 +132,30 @@ impl EditorTool for CopyFile {
             text.map_or_else(as_it_is, |text| Ok(Some(text.into())))
         };
         let files = contents(&from);
+        let classes: HashMap<&str, &str> =
+            index.class_names().map(|(class, script)| (&*index[script].path, class)).collect();
+        let vacant = |file: &ResPath| {
+            project().writable(&change.apply(file.as_str()).unwrap_or_default())?.vacant(false)
+        };
+        // First, since a `.gdignore` among them must be there before the editor hears of the rest.
+        let mut left_out = Vec::new();
+        for file in unlisted(&from, &files) {
+            match vacant(&file).ok().filter(|_| !file.absolute().is_symlink() && !file.is_secret())
+            {
+                Some(to) => cx.edit.add_copy(&to, &copied(&file)?.unwrap_or_default(), None)?,
+                None => left_out.push(file),
+            }
+        }
+        if let [first, ..] = &left_out[..] {
+            let count = left_out.len();
+            let warning =
+                format!("{count} links, keys or Git files were not copied, such as {first}.");
+            cx.edit.remark("warnings", warning);
+        }
         for file in &files {
-            let to = project()
-                .writable(&change.apply(file.as_str()).unwrap_or_default())?
-                .vacant(false)?;
-            cx.edit.add_copy(
-                &to,
-                &copied(file)?.unwrap_or_default(),
-                copied(&file.sidecar(".import"))?,
-            )?;
-            let class =
-                index.class_names().find(|(_, script)| index[*script].path == file.as_str());
-            if let Some((class, _)) = class {
+            let (to, import) = (vacant(file)?, copied(&file.sidecar(".import"))?);
+            cx.edit.add_copy(&to, &copied(file)?.unwrap_or_default(), import)?;
+            if let Some(class) = classes.get(file.as_str()) {
                 cx.edit
                     .remark("warnings", format!("{to} has no class_name, since {class} is taken."));
             }

@@ -22,10 +22,10 @@ use godot_mcp_protocol::catalog::{self, Register, Tool, place};
 use godot_mcp_protocol::log::Record;
 use godot_mcp_protocol::reply::Reply;
 use godot_mcp_protocol::wire::{Image, Output};
-use godot_mcp_protocol::{Error, Json, Object, Result, args, playtest};
+use godot_mcp_protocol::{Json, Object, Result, args, playtest};
 
 use super::{World, clock, journal};
-use crate::dispatch::{Hold, Ticket, Work, checked};
+use crate::dispatch::{Hold, Ticket, Work, among_errors, checked, with_errors};
 use crate::log::{log, problems_since};
 
 const PLAY_IN_A_WINDOW: &str = "Play with headless false.";
@@ -110,18 +110,6 @@ pub fn run(ticket: Ticket, tool: String, args: Object) -> Work {
         }
         Ok(Output::new(&reply, cx.images))
     })
-}
-
-/// Adds `errors` to a reply or to a failure.
-fn with_errors(outcome: Result<Json>, key: &str, errors: Vec<Json>) -> Result<Json> {
-    match outcome {
-        Ok(reply) => Ok(reply.with(key, errors)),
-        Err(error) => Err(among_errors(error, key, errors)),
-    }
-}
-
-fn among_errors(error: Error, key: &str, errors: Vec<Json>) -> Error {
-    if errors.is_empty() { error } else { error.detail(key, errors) }
 }
 
 /// The game's errors and warnings that no reply has held yet.

@@ -130,7 +130,7 @@ impl EditorTool for AddKeyframe {
 impl EditorTool for SetEasing {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let at = Address::new(cx, self.clip).await?;
-        let transition = keys::transition(self.transition.as_ref())?;
+        let transition = keys::transition(self.transition.as_ref())?.unwrap_or(1.0);
         at.change(cx, |clip| {
             let track = track_of(clip, self.track_index)?;
             let key = in_range("key_index", self.key_index, clip.track_get_key_count(track))?;

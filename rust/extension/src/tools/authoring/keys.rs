@@ -20,14 +20,14 @@ pub fn rotation(value: &Json) -> Result<Quaternion> {
 }
 
 /// The exponent of the curve from a key to the next.
-pub fn transition(json: Option<&Json>) -> Result<f32> {
+pub fn transition(json: Option<&Json>) -> Result<Option<f32>> {
     const NAMED: [(&str, f64); 4] =
         [("linear", 1.0), ("ease_in", 2.0), ("ease_out", 0.5), ("ease_in_out", -2.0)];
-    let Some(json) = json else { return Ok(1.0) };
+    let Some(json) = json else { return Ok(None) };
     let named =
         NAMED.iter().find(|(name, _)| json.as_str().is_some_and(|text| same_name(name, text)));
     let exponent = named.map(|named| named.1).or(number(json)).map(|exponent| exponent as f32);
-    exponent.filter(|exponent| exponent.is_finite()).ok_or_else(|| {
+    exponent.filter(|exponent| exponent.is_finite()).map(Some).ok_or_else(|| {
         Error::argument(format!("{} is not a transition.", describe(json)))
             .hint("Pass an exponent, or linear, ease_in, ease_out or ease_in_out.")
     })
@@ -36,7 +36,8 @@ pub fn transition(json: Option<&Json>) -> Result<f32> {
 pub struct Key<'a> {
     pub time: f64,
     pub value: &'a Json,
-    pub transition: f32,
+    /// With none, a new key is linear, and one that replaces another keeps that one's.
+    pub transition: Option<f32>,
 }
 
 impl<'a> Key<'a> {

@@ -4,23 +4,16 @@ use godot::classes::{AtlasTexture, SpriteFrames, Texture2D};
 use godot::prelude::*;
 use godot_mcp_protocol::catalog::animation::EditSpriteFrames;
 use godot_mcp_protocol::reply::Reply;
-use godot_mcp_protocol::value::Type;
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::{about, at_least, in_range, node_of};
 use crate::editor::{Cx, resources};
 use crate::engine::project;
+use crate::tools::resource::load_as;
 use crate::tools::{EditorTool, either};
-use crate::value::Codec;
 
 const FRAMES: &str = "sprite_frames";
 const MOST_FRAMES: i32 = 10_000;
-
-fn load<T: Inherits<Resource>>(path: &str) -> Result<Gd<T>> {
-    let declared = Type::Resource(T::class_id().to_string());
-    let path = crate::value::load_resource(path)?.get_path().to_string();
-    Ok(Codec::default().decode(&path.into(), &declared, &Variant::nil())?.to())
-}
 
 fn cut(args: &EditSpriteFrames, sheet: &Gd<Texture2D>) -> Result<Vec<Gd<Texture2D>>> {
     let grid = Vector2i::new(args.columns.unwrap_or(1).into(), args.rows.unwrap_or(1).into());
@@ -48,9 +41,9 @@ fn cut(args: &EditSpriteFrames, sheet: &Gd<Texture2D>) -> Result<Vec<Gd<Texture2
 fn pictures(args: &EditSpriteFrames) -> Result<Option<Vec<Gd<Texture2D>>>> {
     match (&args.sheet, &args.images[..]) {
         (None, []) if args.frames.is_empty() => Ok(None),
-        (Some(sheet), []) => cut(args, &load(sheet)?).map(Some),
+        (Some(sheet), []) => cut(args, &load_as(sheet)?).map(Some),
         (None, images) if args.frames.is_empty() => {
-            images.iter().map(|image| load(image)).collect::<Result<_>>().map(Some)
+            images.iter().map(|image| load_as(image)).collect::<Result<_>>().map(Some)
         }
         _ => Err(Error::argument("The frames come either from a sheet or from images.")
             .hint("Pass sheet with columns, rows and frames, or only images.")),
@@ -180,7 +173,7 @@ async fn on_sprite(
 fn in_file(cx: &mut Cx, args: &EditSpriteFrames, path: &str) -> Result<(Json, Gd<SpriteFrames>)> {
     let file = project().writable(&crate::value::resolve_uid(path)?)?;
     let file = file.expect("a resource file", resources::EXTENSIONS)?;
-    let frames = if file.exists() { load(file.as_str())? } else { fresh(args)? };
+    let frames = if file.exists() { load_as(file.as_str())? } else { fresh(args)? };
     if file.exists() {
         cx.edit.change_resource(None, &frames, |frames| apply(args, frames))?;
     } else {

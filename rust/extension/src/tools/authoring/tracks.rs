@@ -169,10 +169,9 @@ impl Target {
                 StringName::from(name).to_variant()
             }
         };
-        let index = clip.track_insert_key_ex(track, time, &made).transition(key.transition).done();
-        // A key that replaces another keeps that one's transition.
-        if key.transition != 1.0 {
-            clip.track_set_key_transition(track, index, key.transition);
+        let index = clip.track_insert_key(track, time, &made);
+        if let Some(transition) = key.transition {
+            clip.track_set_key_transition(track, index, transition);
         }
         Ok(index)
     }

@@ -69,6 +69,7 @@ impl EditorTool for SetProjectSetting {
         let name = self.setting_path.trim();
         let current = ProjectSettings::singleton().get_setting(name);
         let value = match self.value {
+            Json::Null if current.is_nil() => setting_type(name).map(|_| Variant::nil())?,
             Json::Null => Variant::nil(),
             json => Codec::default()
                 .decode(&json, &setting_type(name)?, &current)

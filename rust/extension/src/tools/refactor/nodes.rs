@@ -63,7 +63,10 @@ pub async fn carry_references(
     parent: Option<&Gd<Node>>,
     rearrange: impl FnOnce(&mut Edit) -> Result<()>,
 ) -> Result<()> {
-    if !scene.path.ends_with(".tscn") || (node.get_name() == name && parent.is_none()) {
+    if node.get_name() == name && parent.is_none() {
+        return cx.edit.with_references_carried(rearrange);
+    }
+    if !scene.path.ends_with(".tscn") {
         return rearrange(&mut cx.edit);
     }
     let (project, old_name) = (listed().await?, node.get_name().to_string());
