@@ -141,13 +141,13 @@ fn a_build_leaves_the_project_and_the_editor_alone(t: &Stage) -> Json {
 fn a_line_for_each_file_does_not_pile_up(t: &Stage) {
     t.file("~/count.gd", COUNT);
     t.ok("set_autoload", json!({"name": "Count", "path": "~/count.gd"}));
-    (0..1_200).for_each(|number| t.write_outside(&format!("~/data/{number}.json"), "1"));
+    (0..200).for_each(|number| t.write_outside(&format!("~/data/{number}.json"), "1"));
     let pack = t.editor.sandbox().home().join("many.pck");
     let reply = t.ok("export_project", json!({"preset_name": "Game", "output_path": pack}));
-    assert_holds(String::from_utf8_lossy(&std::fs::read(pack).unwrap()), "data/1199.json");
+    assert_holds(String::from_utf8_lossy(&std::fs::read(pack).unwrap()), "data/199.json");
     let said = reply["output"].as_str().unwrap().split_once("lines=").unwrap().1;
     let lines: u32 = said.split(';').next().unwrap().parse().unwrap();
-    assert!((100..1_000).contains(&lines), "{lines} lines");
+    assert!(lines < 100, "{lines} lines");
 }
 
 fn cancelling_kills_the_child_and_keeps_the_last_build(t: &Stage, last: &Json) {

@@ -10,7 +10,6 @@ const PLUGINS: &str = "editor_plugins/enabled";
 struct GodotMcpExportFilter {
     /// The setting as it was, while an export runs.
     enabled: Option<PackedStringArray>,
-    files: usize,
 }
 
 #[godot_api]
@@ -20,6 +19,10 @@ impl IEditorExportPlugin for GodotMcpExportFilter {
     }
 
     fn export_begin(&mut self, _: PackedStringArray, _: bool, _: GString, _: u32) {
+        // From the command line, the engine logs a line for each file, in a panel that nobody sees.
+        if super::is_exporting() {
+            super::quirks::mute_output_panel();
+        }
         let mut settings = ProjectSettings::singleton();
         let Ok(enabled) = settings.get_setting(PLUGINS).try_to::<PackedStringArray>() else {
             return;
@@ -27,14 +30,6 @@ impl IEditorExportPlugin for GodotMcpExportFilter {
         let others = enabled.as_slice().iter().filter(|path| !path.contains("/godot_mcp/"));
         settings.set_setting(PLUGINS, &others.cloned().collect::<PackedStringArray>().to_variant());
         self.enabled.get_or_insert(enabled);
-    }
-
-    /// From the command line, the engine logs a line for each file, in a panel that nobody sees.
-    fn export_file(&mut self, _: GString, _: GString, _: PackedStringArray) {
-        self.files += 1;
-        if self.files.is_multiple_of(1_000) && super::is_exporting() {
-            super::quirks::empty_output_panel();
-        }
     }
 
     fn export_end(&mut self) {

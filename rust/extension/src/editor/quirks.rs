@@ -10,7 +10,7 @@ use filetime::FileTime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{
     ClassDb, CodeEdit, Control, EditorFileSystem, GDScript, InputMap, PopupMenu, ProjectSettings,
-    RichTextLabel, Script, TabBar, Window,
+    Script, TabBar, Window,
 };
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
@@ -346,15 +346,13 @@ pub fn reload_export_presets() {
     plugin.free();
 }
 
-/// Once the Output panel is full, each further line costs it a pass over all the others.
-pub fn empty_output_panel() {
-    thread_local!(static TEXT: Cell<Option<InstanceId>> = const { Cell::new(None) });
-    let is_shown = |text: &Gd<Node>| text.get("threaded").booleanize();
-    let find = || {
-        descendants(&descendants(&editor_node(), "EditorLog").next()?, "RichTextLabel")
-            .find(is_shown)
-    };
-    remembered::<RichTextLabel>(&TEXT, find).iter_mut().for_each(|text| text.clear());
+/// Once the Output panel is full, each further line costs it a pass over all the others. It leaves
+/// out the lines that its search box, which is never saved, does not match.
+pub fn mute_output_panel() {
+    let panel = descendants(&editor_node(), "EditorLog").next();
+    if let Some(mut search) = panel.and_then(|panel| descendants(&panel, "LineEdit").next()) {
+        search.set("text", &"Muted by Godot MCP".to_variant());
+    }
 }
 
 /// Brings a plugin's dock to the front. Godot 4.6 wraps it in a dock of its own; 4.5 has it as a tab.
