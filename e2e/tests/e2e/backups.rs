@@ -9,7 +9,8 @@ use crate::support::*;
 
 tests! {
     shared: an_overwritten_file_is_restored_as_one_step, discarded_edits_can_be_had_back,
-        a_read_only_file_stays_and_permissions_survive, a_copy_leaves_the_uid_to_its_original;
+        a_read_only_file_stays_and_permissions_survive, a_copy_leaves_the_uid_to_its_original,
+        a_deleted_file_comes_back_with_its_uid, a_replaced_resources_edits_are_kept;
     alone: unsaved_edits_and_backups_outlive_a_crash, a_full_disk_leaves_the_old_file_whole;
 }
 
@@ -75,6 +76,10 @@ fn unsaved_edits_and_backups_outlive_a_crash(sandbox: &Arc<Sandbox>) -> Result<(
     let copy =
         editor.wait_for("a copy of the scene", || Ok(backups("Main.tscn").get(0).cloned()))?;
     assert_has(&client.status(), json!({"problems": null}));
+    for number in 0..60 {
+        let note = json!({"path": "note.txt", "content": number.to_string(), "overwrite": true});
+        client.ok("write_file", note);
+    }
     editor.crash()?;
 
     let editor = Launch::headless().start(sandbox)?;
@@ -131,4 +136,27 @@ fn a_copy_leaves_the_uid_to_its_original(t: &Stage) {
     t.ok("restore_backup", json!({"id": newest(t, "~/fade.tres")["id"], "path": "~/old.tres"}));
     assert_eq!(t.user(&format!("return ResourceUID.uid_to_path('{UID}')")), "~/fade.tres");
     assert_eq!(t.user("return load('~/old.tres').interpolation_mode"), 0);
+}
+
+fn a_deleted_file_comes_back_with_its_uid(t: &Stage) {
+    for (path, text) in [("~/a.gd", "extends Node\n".into()), ("~/a.svg", square_svg(8))] {
+        t.file(path, &text);
+        let uid = t.user(&format!("return ResourceUID.path_to_uid('{path}')"));
+        t.ok("delete_file", json!({"path": path}));
+        t.ok("restore_backup", json!({"id": newest(t, path)["id"]}));
+        assert_holds(&uid, "uid://");
+        assert_eq!(t.user(&format!("return ResourceUID.uid_to_path({uid})")), path);
+    }
+}
+
+fn a_replaced_resources_edits_are_kept(t: &Stage) {
+    let text = "[gd_resource type=\"GradientTexture1D\" format=3]\n[sub_resource type=\"Gradient\" id=\"a\"]\n\
+                [resource]\ngradient = SubResource(\"a\")\n";
+    t.file("~/fade.tres", text);
+    t.add_with(".", "Sprite2D", json!({"texture": "~/fade.tres"}));
+    t.user("user.node('Sprite2D').texture.gradient.interpolation_mode = 2");
+    t.file("~/fade.tres", &format!("{text}width = 8\n"));
+    let listed = t.ok("restore_backup", json!({"path": "~/fade.tres"}));
+    t.ok("restore_backup", json!({"id": entry(&listed["backups"], "reason", "deleted")["id"]}));
+    assert_holds(t.read("~/fade.tres"), "interpolation_mode = 2");
 }

@@ -36,7 +36,9 @@ script = ExtResource("1")
 /// File, contents, and each error's line with a part of its message.
 type Fault = (&'static str, &'static str, &'static [(u64, &'static str)]);
 
-const FAULTS: [Fault; 15] = [
+const FAULTS: [Fault; 17] = [
+    ("empty.gdshaderinc", "\n", &[]),
+    ("bare.gdshader", "#include \"empty.gdshaderinc\"\n", &[(1, "shader_type")]),
     ("type.gdshaderinc", "shader_type spatial;\n", &[]),
     ("typed.gdshader", "#include \"type.gdshaderinc\"\n", &[]),
     ("body.gd", "static func f():\n\treturn absent\n", &[(2, "absent")]),

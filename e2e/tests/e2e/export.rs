@@ -36,7 +36,7 @@ fn presets_and_builds(t: &Stage) {
     the_export_dialog_keeps_them(t);
     missing_templates_say_how_to_get_them(t);
     let reply = a_build_leaves_the_project_and_the_editor_alone(t);
-    a_line_for_each_file_does_not_pile_up(t);
+    a_pack_backs_up_what_it_replaces_and_piles_up_no_lines(t);
     cancelling_kills_the_child_and_keeps_the_last_build(t, &reply);
 }
 
@@ -138,13 +138,19 @@ fn a_build_leaves_the_project_and_the_editor_alone(t: &Stage) -> Json {
     reply
 }
 
-fn a_line_for_each_file_does_not_pile_up(t: &Stage) {
+fn a_pack_backs_up_what_it_replaces_and_piles_up_no_lines(t: &Stage) {
     t.file("~/count.gd", COUNT);
     t.ok("set_autoload", json!({"name": "Count", "path": "~/count.gd"}));
     (0..200).for_each(|number| t.write_outside(&format!("~/data/{number}.json"), "1"));
-    let pack = t.editor.sandbox().home().join("many.pck");
+    t.write_outside("~/many.pck", "the owner's");
+    let pack = t.editor.sandbox().path(&t.expand("~/many.pck"));
     let reply = t.ok("export_project", json!({"preset_name": "Game", "output_path": pack}));
     assert_holds(String::from_utf8_lossy(&std::fs::read(pack).unwrap()), "data/199.json");
+    t.gives(
+        "restore_backup",
+        json!({"path": "~/many.pck"}),
+        json!({"backups": [{"reason": "overwritten"}]}),
+    );
     let said = reply["output"].as_str().unwrap().split_once("lines=").unwrap().1;
     let lines: u32 = said.split(';').next().unwrap().parse().unwrap();
     assert!(lines < 100, "{lines} lines");

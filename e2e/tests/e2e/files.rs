@@ -65,10 +65,18 @@ fn megabytes_pass_and_more_is_refused(t: &Stage) {
 }
 
 fn a_folder_is_copied_whole(t: &Stage) {
-    let names = ["a.txt", ".hidden", "raw/.gdignore", "raw/-sketch.svg"];
-    names.iter().for_each(|name| t.write_outside(&format!("~/from/{name}"), name));
+    let names = [
+        "a.txt",
+        ".hidden",
+        "raw/.gdignore",
+        "raw/-sketch.svg",
+        "raw/b.png.import",
+        "own/a.svg",
+        "own/project.godot",
+    ];
+    names.iter().rev().for_each(|name| t.write_outside(&format!("~/from/{name}"), name));
     let reply = t.edit("copy_file", json!({"path": "~/from", "new_path": "~/to"}));
     assert_has(&reply, json!({"warnings": null}));
     names.iter().for_each(|name| assert_eq!(t.read(&format!("~/to/{name}")), *name));
-    assert!(!t.exists("~/to/raw/-sketch.svg.import"));
+    assert!(!t.exists("~/to/raw/-sketch.svg.import") && !t.exists("~/to/own/a.svg.import"));
 }

@@ -181,12 +181,16 @@ fn autoloads_are_listed_and_reached(t: &Stage) {
 
 fn a_member_changes_alone_and_cycles_end(t: &Stage) {
     let source = "extends Node2D
-var items := [1]
+class Cell extends Resource:
+\t@export var near: Array
+var items: Array[int] = [1]
+var links := range(40).map(func(_n): return Cell.new())
 var state := {'hp': 1, 'items': items, 'twice': func(n): return 2 * n, 'at': [Vector2(1, 2)]}
 var alias := state
 var cells := range(40).map(func(n): return {'n': n})
 func _ready():
 \tfor cell in cells: cell.near = cells.duplicate()
+\tfor link in links: link.near = links.duplicate()
 ";
     t.script(".", "~/state.gd", source);
     t.ok("play_scene", lockstep());
@@ -199,4 +203,10 @@ func _ready():
     assert_eq!(t.eval("s.cells[0].near[3].n"), 9);
     let cell = t.ok("eval_in_game", json!({"code": "return get_tree().current_scene.cells[0]"}));
     assert_holds(cell, "<cycle>");
+    let link = t.ok("eval_in_game", json!({"code": "return get_tree().current_scene.links[0]"}));
+    assert_holds(link, "elided");
+    ["into a TypedArray", "typed.validate"].iter().for_each(|part| t.editor.expect_error(part));
+    let null = json!({"node_path": ".", "variable": "state:items:0", "value": null});
+    t.err("set_variable_value", null, "invalid_value");
+    assert_eq!(t.eval("s.items"), json!([1]));
 }

@@ -72,6 +72,14 @@ fn a_new_project_is_made_launched_and_quit(sandbox: &Arc<Sandbox>) -> Result<()>
     client.ok("play_scene", json!({}));
     client.ok("add_node", json!({"parent_path": ".", "node_type": "Node", "node_name": "Unsaved"}));
 
+    let tab = "EditorInterface.edit_script(load('res://a.gd'))
+var tab = EditorInterface.get_script_editor().get_current_editor().get_base_editor()";
+    client
+        .ok("execute_script", json!({"code": format!("{tab}\ntab.insert_text('# typed', 1, 0)")}));
+    assert_holds(client.err("launch_editor", json!({"quit": true}), "conflict"), "res://a.gd");
+    assert_lacks(fs::read_to_string(folder.join("a.gd"))?, "typed");
+    client.ok("execute_script", json!({"code": format!("{tab}\ntab.undo()")}));
+
     let quit = client.ok("launch_editor", json!({"quit": true}));
     assert_has(&quit, json!({"saved": ["res://main.tscn"]}));
     assert_holds(fs::read_to_string(folder.join("main.tscn"))?, "Unsaved");

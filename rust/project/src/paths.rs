@@ -35,6 +35,8 @@ pub struct ResPath {
 
 impl Project {
     pub const FILE: &str = "project.godot";
+    /// The editor passes over a folder that holds one of these.
+    pub const APART: [&str; 2] = [".gdignore", Self::FILE];
 
     /// `root` is the absolute path of the folder that holds `project.godot`.
     pub fn new(root: impl Into<PathBuf>) -> Self {

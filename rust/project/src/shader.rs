@@ -1,10 +1,35 @@
 //! What the engine leaves unsaid about shader code, whether the editor or a child compiles it.
 
+use std::collections::HashSet;
+
+use crate::Project;
+use crate::index::{folder_of, joined};
+use crate::text::TextFile;
+
 /// In the order of the engine's `Shader.Mode`.
 pub const TYPES: [&str; 5] = ["spatial", "canvas_item", "particles", "sky", "fog"];
 
+/// The type that `code` or a file which it includes declares, if it is the file at `path`.
+pub fn declared_type(project: &Project, path: &str, code: &str) -> Option<String> {
+    let mut waiting = vec![(path.to_owned(), code.to_owned())];
+    let mut seen = HashSet::new();
+    while let Some((path, code)) = waiting.pop() {
+        if let Some(declared) = own_type(&code) {
+            return Some(declared);
+        }
+        let lines = code.lines().filter(|line| line.trim_start().starts_with("#include"));
+        let files =
+            lines.filter_map(|line| Some(joined(folder_of(&path), line.split('"').nth(1)?)));
+        waiting.extend(files.filter(|file| seen.insert(file.clone())).filter_map(|file| {
+            let text = TextFile::read(&project.resolve(&file).ok()?).ok()?.text();
+            Some((file, text))
+        }));
+    }
+    None
+}
+
 /// The word after `shader_type`, outside comments.
-pub fn declared_type(code: &str) -> Option<String> {
+fn own_type(code: &str) -> Option<String> {
     let (mut rest, mut plain) = (code, String::new());
     while let Some((before, after)) = rest.split_once('/') {
         plain.extend([before, " "]);
@@ -22,9 +47,8 @@ pub fn declared_type(code: &str) -> Option<String> {
 }
 
 /// The renderers pass over code of no known type in silence.
-pub fn type_fault(code: &str) -> Option<String> {
-    let may_be_included = code.contains("#include");
-    let is_known = declared_type(code).map_or(may_be_included, |it| TYPES.contains(&&*it));
+pub fn type_fault(project: &Project, path: &str, code: &str) -> Option<String> {
+    let is_known = declared_type(project, path, code).is_some_and(|it| TYPES.contains(&&*it));
     (!is_known).then(|| format!("Expected 'shader_type' first, with one of: {}.", TYPES.join(", ")))
 }
 

@@ -47,7 +47,7 @@ fn descend<T: Send>(
             return Vec::from_iter(keep(path, &entry));
         }
         let inside = entries(&entry.path());
-        let is_apart = inside.iter().any(|(name, _)| name == ".gdignore" || name == Project::FILE);
+        let is_apart = inside.iter().any(|(name, _)| Project::APART.contains(&&**name));
         if is_apart { Vec::new() } else { descend(inside, &path, keep) }
     };
     listed.into_par_iter().filter(|(name, _)| !name.starts_with('.')).flat_map_iter(visit).collect()

@@ -31,7 +31,7 @@ var question: String = \"Save modified resources before closing?\"
 var own: String = TranslationServer.get_or_add_domain(&\"godot.editor\").translate(question)
 var may_discard: bool = dialog.dialog_text in [question, own]
 if may_discard and (discards or changes.is_empty()):
-\tvar failure: String = ClassDB.class_call_static(&\"GodotMcpEditor\", &\"back_up_resources\")
+\tvar failure: String = ClassDB.class_call_static(&\"GodotMcpEditor\", &\"back_up_resources\") if discards else \"\"
 \tif not failure.is_empty():
 \t\tdialog.canceled.emit()
 \t\treturn [failure]
@@ -68,6 +68,13 @@ pub async fn run(
         let code = if error.code == Code::InvalidArgument { Code::Conflict } else { error.code };
         Error { code, ..error.within("The editor stays open") }
     };
+    // Saving a scene would save these along with it.
+    let unsaved = ask::<GetStatus>(link, json!({}), deadline).await?["unsaved"].take();
+    let mut unsaved = unsaved.as_array().into_iter().flatten().filter_map(Json::as_str);
+    if let Some(script) = unsaved.find(|file| file.ends_with(".gd")) {
+        let error = Error::new(Code::Conflict, format!("it has unsaved typing in {script}."));
+        return Err(stays(error).hint("Save or discard that, then quit again."));
+    }
     let mut saved = ask::<SaveScene>(link, json!({"all": true}), deadline).await.map_err(stays)?;
     let saved = saved["saved"].take();
     let refusal = |what: String| {

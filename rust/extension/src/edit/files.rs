@@ -16,7 +16,7 @@ use crate::editor::{backups, files, history, outside, resources, settings, tabs}
 use crate::log;
 
 /// They give a file its identity, and the editor deletes them along with it.
-pub(super) const SIDECARS: [&str; 2] = [".uid", ".import"];
+pub const SIDECARS: [&str; 2] = [".uid", ".import"];
 
 struct Contents {
     path: ResPath,
@@ -65,7 +65,12 @@ impl Contents {
 
     fn back_up(&self, current: Option<&[u8]>, stays: bool) -> io::Result<()> {
         let reason = if stays { Reason::Overwritten } else { Reason::Deleted };
-        current.map(|bytes| backups::keep(self.path.as_str(), reason, bytes)).transpose().map(drop)
+        let Some(current) = current else { return Ok(()) };
+        for sidecar in SIDECARS.iter().filter(|_| !stays).map(|suffix| self.path.sidecar(suffix)) {
+            let bytes = disk::read(sidecar.absolute())?;
+            bytes.map(|bytes| backups::keep(sidecar.as_str(), reason, &bytes)).transpose()?;
+        }
+        backups::keep(self.path.as_str(), reason, current).map(drop)
     }
 
     fn keep_sidecars(&mut self) -> io::Result<()> {
@@ -172,6 +177,7 @@ impl Edit {
 
     pub fn write_file(&mut self, path: &ResPath, bytes: impl Into<Vec<u8>>) -> Result<()> {
         self.claim(path)?;
+        backups::keep_discarded_resource(path)?;
         self.remark_ended_histories(path, false);
         self.apply(None, Contents::new(path, Some(bytes.into())))
     }
@@ -185,6 +191,9 @@ impl Edit {
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         self.claim(path)?;
+        if !is_from_cache {
+            backups::keep_discarded_resource(path)?;
+        }
         let prepare = || {
             let mut contents = Contents::new(path, disk::read(path.absolute())?);
             disk::check_writable(path.absolute())?;

@@ -24,6 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use files::SIDECARS;
 use godot::prelude::*;
 use godot_mcp_project::ResPath;
 use godot_mcp_protocol::{Code, Error, Json, Object as Fields, Result};

@@ -101,7 +101,7 @@ pub fn copy_unsaved_scenes() {
 }
 
 /// Backs up a scene as it is in the editor.
-pub fn keep_unsaved(scene: &Scene) -> Result<u64> {
+fn keep_unsaved(scene: &Scene) -> Result<u64> {
     let text = scene.as_text()?.into();
     index::note_written_out(scene, &text);
     keep(&scene.path, Reason::Unsaved, text.as_bytes())
@@ -116,8 +116,11 @@ pub fn keep_discarded(scene: &Scene, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// As [`keep_discarded`], for the edits to a loaded resource.
+/// As [`keep_discarded`], for the edits to a loaded resource, if it has any.
 pub fn keep_discarded_resource(path: &ResPath) -> Result<()> {
+    if !resources::differs_from_file(path) {
+        return Ok(());
+    }
     let kept = resources::unsaved_contents(path)
         .and_then(|contents| keep(path.as_str(), Reason::Deleted, &contents));
     kept.map(drop).map_err(|cause| Error::io(format!("back up {path}"), cause))
@@ -125,16 +128,21 @@ pub fn keep_discarded_resource(path: &ResPath) -> Result<()> {
 
 /// Copies of unsaved scenes from earlier runs of the editor, newer than those scenes' files.
 pub fn recoverable() -> Vec<(u64, Header)> {
-    const LOOKED_AT: usize = 50;
-    let is_lost = |(id, header): &(u64, Header)| {
+    thread_local!(static EARLIER: Vec<(u64, Header)> = earlier_copies());
+    let is_lost = |(id, header): &&(u64, Header)| {
         let written =
             project().resolve(&header.path).ok().and_then(|path| disk::Stamp::of(path.absolute()));
-        header.reason == Reason::Unsaved
-            && !DRAFTS.with_borrow(|drafts| drafts.copies.get(&header.path) == Some(id))
-            && written.is_some_and(|file| {
-                file.modified < std::time::UNIX_EPOCH + Duration::from_micros(*id)
-            })
+        written
+            .is_some_and(|file| file.modified < std::time::UNIX_EPOCH + Duration::from_micros(*id))
     };
-    let newest = with_store(|store| Ok(store.list().take(LOOKED_AT).collect::<Vec<_>>()));
-    newest.unwrap_or_default().into_iter().filter(is_lost).collect()
+    EARLIER.with(|copies| copies.iter().filter(is_lost).cloned().collect())
+}
+
+/// Reads every backup's header.
+fn earlier_copies() -> Vec<(u64, Header)> {
+    let is_earlier = |(id, header): &(u64, Header)| {
+        header.reason == Reason::Unsaved
+            && DRAFTS.with_borrow(|drafts| drafts.copies.get(&header.path) != Some(id))
+    };
+    with_store(|store| Ok(store.list().filter(is_earlier).collect())).unwrap_or_default()
 }

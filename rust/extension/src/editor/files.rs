@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{EditorFileSystem, ProjectSettings, ResourceLoader};
@@ -98,7 +99,8 @@ pub fn update_index(path: &ResPath) {
 pub fn is_indexed(path: &ResPath) -> bool {
     let mut folders =
         path.absolute().ancestors().skip(1).take_while(|folder| *folder != project().root());
-    !path.as_str().contains("/.") && !folders.any(|folder| folder.join(".gdignore").exists())
+    let is_apart = |folder: &Path| Project::APART.iter().any(|mark| folder.join(mark).exists());
+    !path.as_str().contains("/.") && !folders.any(is_apart)
 }
 
 pub fn reload_cached(path: &ResPath) {

@@ -135,7 +135,7 @@ impl GodotMcpEditor {
     /// For the same script, before it drops them. Gives the reason if a backup fails.
     #[func]
     fn back_up_resources() -> String {
-        let kept = resources::edited().iter().try_for_each(backups::keep_discarded_resource);
+        let kept = resources::all().iter().try_for_each(backups::keep_discarded_resource);
         kept.err().map_or_else(String::new, |error| error.message)
     }
 

@@ -75,11 +75,25 @@ pub fn is_edited(path: &ResPath) -> bool {
     cached.is_some_and(|root| edited_mark("is_object_edited", &[root.to_variant()]).booleanize())
 }
 
+/// As [`is_edited`], at the cost of a load, but also of built-in parts and in Godot 4.5.
+pub fn differs_from_file(path: &ResPath) -> bool {
+    let cached = ResourceLoader::singleton().get_cached_ref(path.as_str());
+    cached.filter(|_| is_resource_file(path) && path.exists()).is_some_and(|cached| {
+        let is_alike = |fresh: Gd<Resource>| Codec::default().store_alike([&fresh, &cached]);
+        is_edited(path) || !load_afresh(path).0.is_some_and(is_alike)
+    })
+}
+
+/// The project's resource files.
+pub fn all() -> Vec<ResPath> {
+    let mut files = project().folder(None).map_or(Vec::new(), |root| project().files(&root));
+    files.retain(is_resource_file);
+    files
+}
+
 /// The files for which [`is_edited`] holds.
 pub fn edited() -> Vec<ResPath> {
-    let mut files = project().folder(None).map_or(Vec::new(), |root| project().files(&root));
-    files.retain(|path| is_resource_file(path) && is_edited(path));
-    files
+    all().into_iter().filter(is_edited).collect()
 }
 
 /// What saving the loaded resource would write. It stays unsaved.

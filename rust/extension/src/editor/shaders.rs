@@ -9,6 +9,7 @@ use godot_mcp_protocol::log::Kind;
 
 use super::scripts::{self, Diagnostic};
 use super::{quirks, resources};
+use crate::engine::project;
 use crate::log;
 use crate::value::Property;
 
@@ -26,7 +27,7 @@ pub fn type_of(shader: &Gd<Shader>) -> &'static str {
 
 /// Compiles `code` as if it were the file at `path`, which relative includes start from.
 pub fn compile(code: &str, path: &str) -> Verdict {
-    if let Some(message) = shader::type_fault(code) {
+    if let Some(message) = shader::type_fault(project(), path, code) {
         return Verdict {
             uniforms: Vec::new(),
             error: Some(Diagnostic { file: None, line: 1, message }),

@@ -8,15 +8,15 @@ use godot_mcp_protocol::reply::{Budget, Reply};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
+use crate::edit::SIDECARS;
 use crate::editor::{Cx, backups};
 use crate::engine::project;
 
 impl EditorTool for RestoreBackup {
     async fn run(self, cx: &mut Cx) -> Result<Json> {
         let Some(id) = self.id else { return list(self.path.as_deref()) };
-        let found =
-            id.trim().parse().ok().and_then(|id| backups::with_store(|store| store.read(id)).ok());
-        let (header, contents) = found.ok_or_else(|| {
+        let read = |id: u64| Some((id, backups::with_store(|store| store.read(id)).ok()?));
+        let (id, (header, contents)) = id.trim().parse().ok().and_then(read).ok_or_else(|| {
             Error::new(Code::NotFound, format!("There is no backup '{id:.40}'."))
                 .hint("Call without id for the list.")
         })?;
@@ -39,12 +39,28 @@ impl EditorTool for RestoreBackup {
         }
         let contents = with_uid_for(&path, contents);
         if path.as_str() == header.path {
+            restore_sidecars(cx, &path, id)?;
             cx.edit.write_file(&path, contents)?;
         } else {
             cx.edit.add_copy(&path, &contents, None)?;
         }
         Ok(json!({"restored": path.as_str()}))
     }
+}
+
+/// Those of a deleted file, with its uid and import options, were backed up just ahead of it.
+fn restore_sidecars(cx: &mut Cx, path: &ResPath, id: u64) -> Result<()> {
+    let ahead = backups::with_store(|store| {
+        let ids = store.list().map(|(id, _)| id).filter(|earlier| *earlier < id);
+        ids.take(SIDECARS.len()).map(|id| store.read(id)).collect::<Result<Vec<_>, _>>()
+    });
+    for (header, contents) in ahead.unwrap_or_default() {
+        let mut own = SIDECARS.iter().map(|suffix| path.sidecar(suffix));
+        if let Some(sidecar) = own.find(|it| it.as_str() == header.path && !it.exists()) {
+            cx.edit.write_file(&sidecar, contents)?;
+        }
+    }
+    Ok(())
 }
 
 /// A copy of an unsaved scene has no uid, and other files refer to the scene by the one it had.

@@ -21,7 +21,7 @@ use crate::editor::Cx;
 const LISTED_WHOLE: usize = 100;
 const LISTED_OF_LONGER: usize = 10;
 /// The fields that make a success more than a plain one.
-const TELLING: [&str; 9] = [
+const TELLING: [&str; 12] = [
     "diagnostics",
     "warnings",
     "skipped",
@@ -31,6 +31,9 @@ const TELLING: [&str; 9] = [
     "disconnected",
     "ends_undo_of",
     "playtests_to_check",
+    "unreadable",
+    "reloaded",
+    "shared_resources",
 ];
 
 impl EditorTool for Batch {

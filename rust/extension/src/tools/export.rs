@@ -23,7 +23,7 @@ use super::scene::save_all;
 use super::{EditorTool, off_main_thread};
 use crate::child;
 use crate::dispatch::Hold;
-use crate::editor::Cx;
+use crate::editor::{Cx, backups, files};
 use crate::engine::{project, setting_text};
 
 /// Two exports at once would share the project's cache of converted files.
@@ -88,6 +88,7 @@ impl EditorTool for ExportProject {
         }
 
         let folder = output.parent().unwrap_or(project().root()).to_owned();
+        protect_replaced(staging.path(), &folder)?;
         let files =
             off_main_thread(move || move_into(staging.path(), &folder)).await?.map_err(failed)?;
         let reply = json!({"preset": name, "output_path": output.to_string_lossy(), "debug": self.debug, "files": files, "output": said});
@@ -139,6 +140,25 @@ fn staging_for(output: &Path) -> io::Result<TempDir> {
 
 fn is_in_project(real: &Path) -> bool {
     project().root().canonicalize().is_ok_and(|root| real.starts_with(root))
+}
+
+/// Refuses to replace a read-only file, and backs up those of the project's own.
+fn protect_replaced(staging: &Path, to: &Path) -> Result<()> {
+    /// A larger file is an earlier build, which would push all other backups out.
+    const BACKED_UP_BYTES: u64 = 16 * 1024 * 1024;
+    for built in disk::entries(staging) {
+        let target = to.join(built.strip_prefix(staging).unwrap_or(&built));
+        disk::check_writable(&target).map_err(|cause| {
+            Error::io(format!("replace {}", target.display()), cause)
+                .hint("Choose another output_path.")
+        })?;
+        let is_small = target.metadata().is_ok_and(|file| file.len() <= BACKED_UP_BYTES);
+        let own = project().resolve(&target.to_string_lossy()).ok();
+        own.filter(|file| is_small && files::is_indexed(file))
+            .iter()
+            .try_for_each(backups::keep_file)?;
+    }
+    Ok(())
 }
 
 /// Moves each entry of `from` into `to`, merging folders, and lists them.

@@ -15,7 +15,7 @@ use godot_mcp_protocol::{Code, Error, Json, Result, json};
 
 use super::EditorTool;
 use super::refactor::planned;
-use crate::edit::Moving;
+use crate::edit::{Moving, SIDECARS};
 use crate::editor::{Cx, files};
 use crate::engine::project;
 use crate::value::resolve_uid;
@@ -80,10 +80,12 @@ fn contents(path: &ResPath) -> Vec<ResPath> {
 fn unlisted(folder: &ResPath, contents: &[ResPath]) -> Vec<ResPath> {
     let all = disk::entries(folder.absolute());
     let all = all.iter().filter_map(|file| project().resolve(file.to_str()?).ok());
-    let is_listed = |file: &ResPath| contents.binary_search(file).is_ok();
-    let mut rest =
-        Vec::from_iter(all.filter(|it| !is_listed(it) && !it.has_extension(&["uid", "import"])));
-    rest.sort_by_key(|file| file.file_name() != ".gdignore");
+    let is_listed = |file: &ResPath| {
+        let own = SIDECARS.iter().find_map(|end| file.as_str().strip_suffix(end));
+        contents.binary_search_by_key(&own.unwrap_or(file.as_str()), ResPath::as_str).is_ok()
+    };
+    let mut rest = Vec::from_iter(all.filter(|file| !is_listed(file)));
+    rest.sort_by_key(|file| !Project::APART.contains(&file.file_name()));
     rest
 }
 
@@ -137,11 +139,11 @@ impl EditorTool for CopyFile {
         let vacant = |file: &ResPath| {
             project().writable(&change.apply(file.as_str()).unwrap_or_default())?.vacant(false)
         };
-        // First, since a `.gdignore` among them must be there before the editor hears of the rest.
+        // First, since what sets a folder apart must be there before the editor hears of its files.
         let mut left_out = Vec::new();
         for file in unlisted(&from, &files) {
-            match vacant(&file).ok().filter(|_| !file.absolute().is_symlink() && !file.is_secret())
-            {
+            let is_plain = file.absolute().symlink_metadata().is_ok_and(|it| it.is_file());
+            match vacant(&file).ok().filter(|_| is_plain && !file.is_secret()) {
                 Some(to) => cx.edit.add_copy(&to, &copied(&file)?.unwrap_or_default(), None)?,
                 None => left_out.push(file),
             }

@@ -75,6 +75,9 @@ impl EditorTool for PlayScene {
             return Err(Error::new(Code::Failed, "The editor did not start the game.")
                 .hint("See the editor for a dialog or a failed build."));
         }
+        // Run saves scripts only by the user's settings, and a game beside others does without it.
+        let unsaved = scripts::unsaved();
+        saved.retain(|file| !unsaved.contains(file));
         let reply = json!({"scene_path": scene.as_str()})
             .with("saved", saved)
             .with("seed", seed)

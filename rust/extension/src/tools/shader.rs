@@ -65,8 +65,8 @@ impl EditorTool for CreateShader {
             .code
             .filter(|code| !code.trim().is_empty())
             .unwrap_or(format!("void {entry}() {{\n}}\n"));
-        let (declared, code) = match (shaders::declared_type(&code), shaders::TYPES[kind as usize])
-        {
+        let declared = shaders::declared_type(project(), path.as_str(), &code);
+        let (declared, code) = match (declared, shaders::TYPES[kind as usize]) {
             (Some(declared), _) => (declared, code),
             (None, asked) => (asked.to_owned(), format!("shader_type {asked};\n\n{code}")),
         };
@@ -111,11 +111,9 @@ impl EditorTool for ValidateShader {
                 );
             }
         };
-        let verdict = shaders::compile(
-            &code,
-            path.as_ref().map_or("res://unsaved.gdshader", ResPath::as_str),
-        );
-        let declared = shaders::declared_type(&code).unwrap_or_default();
+        let place = path.as_ref().map_or("res://unsaved.gdshader", ResPath::as_str);
+        let verdict = shaders::compile(&code, place);
+        let declared = shaders::declared_type(project(), place, &code).unwrap_or_default();
         let reply = json!({
                     "declared_type": declared,
                     "detected_type": shaders::TYPES.into_iter().find(|known| *known == declared),

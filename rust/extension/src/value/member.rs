@@ -1,10 +1,11 @@
 //! Reaches inside a Variant by a path of members, and leaves all else in it as it is.
 
 use godot::prelude::*;
-use godot_mcp_protocol::Result;
 use godot_mcp_protocol::value::{Type, key_text};
+use godot_mcp_protocol::{Code, Error, Result};
 
 use super::Codec;
+use crate::log;
 
 impl Codec {
     /// What `name` stands for in an array or a dictionary.
@@ -39,8 +40,11 @@ impl Codec {
             let is_kept =
                 crate::engine::is_editor() || whole.call("is_read_only", &[]).booleanize();
             let changed = if is_kept { whole.call("duplicate", &[]) } else { whole };
-            changed.call("set", &[key, member]);
-            return Ok(changed);
+            let (_, problems) = log::capture(|| changed.call("set", &[key, member]));
+            return problems.is_empty().then_some(changed).ok_or_else(|| {
+                Error::new(Code::InvalidValue, format!("{}.", log::reason(&problems)))
+                    .hint("Send a value of the type that the container holds.")
+            });
         }
         let mut plain = self.read_shallow(&whole);
         plain.set_member(name, self.read_shallow(&member));

@@ -84,7 +84,7 @@ struct Reader<'a> {
     /// The resources being read, which may refer back to each other.
     open: Vec<InstanceId>,
     open_containers: Vec<Variant>,
-    /// How many more containers may be opened, once one is known to hold itself.
+    /// How many more containers and resources may be opened, once one is known to hold itself.
     after_cycle: Option<usize>,
 }
 
@@ -145,16 +145,21 @@ impl Reader<'_> {
         })
     }
 
-    fn container(&mut self, container: &Variant, depth: usize) -> Option<Value> {
-        // Where each links to its neighbours, the ways through them are past counting.
+    /// Whether to read what a container or a resource holds. Where each links to its neighbours,
+    /// the ways through them are past counting.
+    fn may_open(&mut self, is_open: bool) -> bool {
         const AFTER_CYCLE: usize = 1_000;
-        if self.open_containers.iter().any(|open| godot::global::is_same(open, container)) {
-            self.after_cycle.get_or_insert(AFTER_CYCLE);
-            return Some(Value::Opaque("<cycle>".into()));
-        }
-        match &mut self.after_cycle {
-            Some(0) => return Some(Value::Opaque("<left out>".into())),
-            left => left.iter_mut().for_each(|left| *left -= 1),
+        self.after_cycle = match self.after_cycle {
+            Some(left) if !is_open => Some(left.saturating_sub(1)),
+            left => left.or(is_open.then_some(AFTER_CYCLE)),
+        };
+        !is_open && self.after_cycle != Some(0)
+    }
+
+    fn container(&mut self, container: &Variant, depth: usize) -> Option<Value> {
+        let is_open = self.open_containers.iter().any(|it| godot::global::is_same(it, container));
+        if !self.may_open(is_open) {
+            return Some(Value::Opaque(if is_open { "<cycle>" } else { "<left out>" }.into()));
         }
         self.open_containers.push(container.clone());
         let value = if container.get_type() == VariantType::ARRAY {
@@ -199,7 +204,7 @@ impl Reader<'_> {
             return Some(Value::Resource(resource.get_path().to_string()));
         }
         let class = resource.get_class().to_string();
-        if self.open.contains(&resource.instance_id()) {
+        if !self.may_open(self.open.contains(&resource.instance_id())) {
             return Some(Value::Inline {
                 class,
                 properties: Fields::from_iter([(ELIDED.into(), true.into())]),

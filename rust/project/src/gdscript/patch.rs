@@ -1,13 +1,15 @@
 //! Replaces exact texts and whole functions, in the file's own indentation and line ends.
 
+use std::sync::LazyLock;
+
 use godot_mcp_protocol::catalog::script::ScriptEdit;
 use godot_mcp_protocol::limits::{PATCH_EDITS, TEXT_FILE_BYTES};
 use godot_mcp_protocol::{Code, Error, Json, Result, json};
+use regex::Regex;
 
 use super::outline::{Item, Outline, indentation};
 use super::{check_line_ends, mask};
-use crate::span::Span;
-use crate::span::whole_words;
+use crate::span::{Span, whole_words};
 use crate::text::{TextFile, line_count};
 
 const SHOWN: usize = 3;
@@ -178,8 +180,11 @@ impl<'a> Source<'a> {
         let keyword = ["static", "func"].iter().find_map(|word| whole_words(&masked, word).next());
         let before = own_line[..keyword.map_or(0, |span| span.start())].trim_end();
         let beside = before.contains('@').then(|| format!("{before}\n"));
-        let (comments, annotations): (Vec<&str>, Vec<&str>) =
-            old_above.iter().copied().chain(beside.as_deref()).partition(is_comment);
+        static BODY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\)\s*(->[^:]*)?:").unwrap());
+        let has_body = BODY.is_match(&mask(&new));
+        let kept = old_above.iter().copied().chain(beside.as_deref());
+        let kept = kept.filter(|line| !has_body || line.trim() != "@abstract");
+        let (comments, annotations): (Vec<&str>, Vec<&str>) = kept.partition(is_comment);
         let [comments, annotations] = [('#', comments), ('@', annotations)]
             .map(|(mark, lines)| if has(mark) { String::new() } else { lines.concat() });
         let end = if span.of(self.text).ends_with('\n') { "\n" } else { "" };
@@ -239,6 +244,10 @@ mod tests {
             patched("@rpc(\"func\") func f(): pass\n", edit).unwrap(),
             "@rpc(\"func\")\nfunc f():\n\tb()\n"
         );
+        let new =
+            |text: &str| patched("@abstract func f()", json!({"function": "f", "new_text": text}));
+        assert_eq!(new("func f() -> int: return g()").unwrap(), "func f() -> int: return g()");
+        assert_eq!(new("func f(a: int)").unwrap(), "@abstract\nfunc f(a: int)");
     }
 
     #[test]

@@ -26,7 +26,7 @@ struct Target {
 }
 
 /// Each script and shader by its resource path.
-fn targets(index: &Index, only: Option<&[FileId]>) -> BTreeMap<String, Target> {
+fn targets(project: &Project, index: &Index, only: Option<&[FileId]>) -> BTreeMap<String, Target> {
     let in_file = |id| {
         let file = &index[id];
         let sections = file.sections();
@@ -39,14 +39,16 @@ fn targets(index: &Index, only: Option<&[FileId]>) -> BTreeMap<String, Target> {
             let code = section.property(key)?;
             let built_in_shader: String =
                 if key == "code" { code.string()?.into() } else { String::new() };
-            let type_fault =
-                (key == "code").then(|| shader::type_fault(&built_in_shader)).flatten();
+            let type_fault = (key == "code")
+                .then(|| shader::type_fault(project, &file.path, &built_in_shader))
+                .flatten();
             let lines_before = file.line(code.quoted()?.span) - 1;
             let target = Target { lines_before, built_in_shader, type_fault };
             Some((format!("{}::{}", file.path, section.string("id")?), target))
         });
         let is_shader = file.path.ends_with(".gdshader");
-        let type_fault = is_shader.then(|| shader::type_fault(&file.text)).flatten();
+        let type_fault =
+            is_shader.then(|| shader::type_fault(project, &file.path, &file.text)).flatten();
         let own = (file.path.clone(), Target { type_fault, ..Target::default() });
         // Any shader may be the one that includes a wanted file.
         let is_wanted = only.is_none_or(|only| only.binary_search(&id).is_ok());
@@ -118,7 +120,7 @@ impl Godot {
         index: &Index,
         only: Option<&[FileId]>,
     ) -> Result<Vec<Problem>> {
-        let targets = targets(index, only);
+        let targets = targets(project, index, only);
         if targets.is_empty() {
             return Ok(Vec::new());
         }
