@@ -10,7 +10,7 @@ use crate::support::*;
 tests! {
     shared: an_overwritten_file_is_restored_as_one_step, discarded_edits_can_be_had_back,
         a_read_only_file_stays_and_permissions_survive, a_copy_leaves_the_uid_to_its_original,
-        a_deleted_file_comes_back_with_its_uid, a_replaced_resources_edits_are_kept;
+        a_deleted_file_comes_back_with_its_sidecars, a_replaced_resources_edits_are_kept;
     alone: unsaved_edits_and_backups_outlive_a_crash, a_full_disk_leaves_the_old_file_whole;
 }
 
@@ -138,15 +138,24 @@ fn a_copy_leaves_the_uid_to_its_original(t: &Stage) {
     assert_eq!(t.user("return load('~/old.tres').interpolation_mode"), 0);
 }
 
-fn a_deleted_file_comes_back_with_its_uid(t: &Stage) {
-    for (path, text) in [("~/a.gd", "extends Node\n".into()), ("~/a.svg", square_svg(8))] {
-        t.file(path, &text);
-        let uid = t.user(&format!("return ResourceUID.path_to_uid('{path}')"));
-        t.ok("delete_file", json!({"path": path}));
+fn a_deleted_file_comes_back_with_its_sidecars(t: &Stage) {
+    t.script(".", "~/a.gd", "extends Node2D\n");
+    t.file("~/a.svg", &square_svg(8));
+    t.file("~/a.svg.import", &t.read("~/a.svg.import").replace("svg/scale=1.0", "svg/scale=2.0"));
+    t.add_with(".", "Sprite2D", json!({"texture": "~/a.svg"}));
+    for (path, sidecar) in [("~/a.gd", "~/a.gd.uid"), ("~/a.svg", "~/a.svg.import")] {
+        let before = t.read(sidecar);
+        t.ok("delete_file", json!({"path": path, "force": true}));
+        assert!(!t.exists(sidecar));
         t.ok("restore_backup", json!({"id": newest(t, path)["id"]}));
-        assert_holds(&uid, "uid://");
-        assert_eq!(t.user(&format!("return ResourceUID.uid_to_path({uid})")), path);
+        assert_eq!(t.read(sidecar), before);
     }
+    let afresh =
+        "return ResourceLoader.load('~/a.svg', '', ResourceLoader.CACHE_MODE_IGNORE).get_width()";
+    assert_eq!(t.user(afresh), 16);
+    t.ok("delete_file", json!({"path": "~/a.svg", "force": true}));
+    t.file("~/a.svg", &square_svg(24));
+    assert_eq!(t.user(afresh), 24);
 }
 
 fn a_replaced_resources_edits_are_kept(t: &Stage) {

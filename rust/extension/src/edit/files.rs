@@ -176,10 +176,20 @@ impl Edit {
     }
 
     pub fn write_file(&mut self, path: &ResPath, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        self.write_with_sidecars(path, bytes.into(), Vec::new())
+    }
+
+    /// The editor hears of the file only once they are there too, or it would make its own.
+    pub fn write_with_sidecars(
+        &mut self,
+        path: &ResPath,
+        bytes: Vec<u8>,
+        sidecars: Vec<(ResPath, Vec<u8>)>,
+    ) -> Result<()> {
         self.claim(path)?;
         backups::keep_discarded_resource(path)?;
         self.remark_ended_histories(path, false);
-        self.apply(None, Contents::new(path, Some(bytes.into())))
+        self.apply(None, Contents { sidecars, ..Contents::new(path, Some(bytes)) })
     }
 
     /// Lets `work` write or remove the file by its own means.

@@ -127,7 +127,12 @@ fn needs_import(path: &ResPath) -> bool {
 fn is_never_imported(path: &ResPath) -> bool {
     let mut loader = ResourceLoader::singleton();
     let is_known = |extension: &GString| path.has_extension(&[&extension.to_string()]);
-    !loader.exists(path.as_str())
+    // One that was deleted while in use still counts as there, but has no type until its import.
+    let is_only_in_memory = loader.has_cached(path.as_str())
+        && !resources::is_resource_file(path)
+        && !path.has_extension(tabs::EXTENSIONS)
+        && file_system().get_file_type(path.as_str()).is_empty();
+    (is_only_in_memory || !loader.exists(path.as_str()))
         && loader.get_recognized_extensions_for_type("").as_slice().iter().any(is_known)
         && is_indexed(path)
 }

@@ -39,8 +39,7 @@ impl EditorTool for RestoreBackup {
         }
         let contents = with_uid_for(&path, contents);
         if path.as_str() == header.path {
-            restore_sidecars(cx, &path, id)?;
-            cx.edit.write_file(&path, contents)?;
+            cx.edit.write_with_sidecars(&path, contents, lost_sidecars(&path, id))?;
         } else {
             cx.edit.add_copy(&path, &contents, None)?;
         }
@@ -49,18 +48,16 @@ impl EditorTool for RestoreBackup {
 }
 
 /// Those of a deleted file, with its uid and import options, were backed up just ahead of it.
-fn restore_sidecars(cx: &mut Cx, path: &ResPath, id: u64) -> Result<()> {
+fn lost_sidecars(path: &ResPath, id: u64) -> Vec<(ResPath, Vec<u8>)> {
     let ahead = backups::with_store(|store| {
         let ids = store.list().map(|(id, _)| id).filter(|earlier| *earlier < id);
         ids.take(SIDECARS.len()).map(|id| store.read(id)).collect::<Result<Vec<_>, _>>()
     });
-    for (header, contents) in ahead.unwrap_or_default() {
+    let lost = ahead.unwrap_or_default().into_iter().filter_map(|(header, contents)| {
         let mut own = SIDECARS.iter().map(|suffix| path.sidecar(suffix));
-        if let Some(sidecar) = own.find(|it| it.as_str() == header.path && !it.exists()) {
-            cx.edit.write_file(&sidecar, contents)?;
-        }
-    }
-    Ok(())
+        Some((own.find(|it| it.as_str() == header.path && !it.exists())?, contents))
+    });
+    lost.collect()
 }
 
 /// A copy of an unsaved scene has no uid, and other files refer to the scene by the one it had.
