@@ -86,8 +86,9 @@ impl EditorTool for Batch {
             // Said once for the whole batch.
             scenes.extend(cx.touched_scene.take().filter(|scene| !scenes.contains(scene)));
             let remarks = cx.edit.take_remarks();
-            let tells = |key: &&str| reply.get(key).is_some() || remarks.contains_key(*key);
-            if has_room || spec.is_read_only() || TELLING.iter().any(tells) {
+            let tells = |fields: &Object| fields.keys().any(|key| TELLING.contains(&&**key));
+            let is_plain = !reply.as_object().is_some_and(tells) && !tells(&remarks);
+            if has_room || spec.is_read_only() || !is_plain {
                 let reply =
                     complete(spec, reply, remarks).with("step", (!has_room).then_some(index));
                 budget.spend(&reply);

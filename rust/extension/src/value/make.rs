@@ -12,7 +12,7 @@ impl Codec {
     /// `current` gives typed containers their element types.
     pub(super) fn make(&self, value: Value, declared: &Type, current: &Variant) -> Result<Variant> {
         Ok(match value {
-            Value::Nil | Value::Opaque(_) => Variant::nil(),
+            Value::Nil | Value::Instance(_) | Value::Opaque(_) => Variant::nil(),
             Value::Bool(value) => value.to_variant(),
             Value::Int(value) => value.to_variant(),
             Value::Float(value) => value.to_variant(),
@@ -42,10 +42,6 @@ impl Codec {
                 let resource = classes::instantiate::<Resource>(&class)?.upcast();
                 self.fill(&resource, &properties).map_err(|error| error.within(&class))?;
                 of_class(resource, declared)?
-            }
-            Value::Instance(id) => {
-                let object = InstanceId::try_from_i64(id).map(Gd::<Object>::try_from_instance_id);
-                object.and_then(Result::ok).to_variant()
             }
             Value::Callable { node, method } => self.node(&node)?.callable(&method).to_variant(),
             Value::Signal { node, signal } => {

@@ -17,7 +17,7 @@ impl Codec {
         self.reader(usize::MAX).read(variant, 0).unwrap_or(Value::Nil)
     }
 
-    /// With objects as bare ids, for rebuilding the container that holds them.
+    /// With objects as bare ids, for comparing values or finding a member.
     pub(super) fn read_shallow(&self, variant: &Variant) -> Value {
         Reader { objects_by_id: true, ..self.reader(usize::MAX) }
             .read(variant, 0)

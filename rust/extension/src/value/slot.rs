@@ -82,7 +82,11 @@ impl Codec {
 
 impl Slot {
     pub fn get(&self) -> Variant {
-        let whole = self.holder.get(&self.property.name);
+        self.within(self.holder.get(&self.property.name))
+    }
+
+    /// This slot's part of the property's `whole` value.
+    fn within(&self, whole: Variant) -> Variant {
         let member = |value: Variant, name: &String| self.codec.member(&value, name).ok();
         self.members.iter().try_fold(whole, member).unwrap_or_default()
     }
@@ -105,7 +109,8 @@ impl Slot {
     /// Sets the value and reads it back, since the engine ignores what it dislikes in silence.
     pub fn write(&self, value: &Variant) -> Result<()> {
         self.check_settable(value)?;
-        let (before, whole) = (self.get(), self.holder.get(&self.property.name));
+        let whole = self.holder.get(&self.property.name);
+        let before = self.within(whole.clone());
         let whole = self.codec.with_member(whole, &self.members, value)?;
         let ((), problems) =
             log::capture(|| store(&mut self.holder.clone(), &self.property.name, &whole));

@@ -51,7 +51,7 @@ pub enum Value {
         signal: String,
     },
     Rid(u64),
-    /// A live object, by its id. It keeps its identity while a container around it is rebuilt.
+    /// A live object, by its id. It can be compared but not made.
     Instance(i64),
     /// Any other object, as text. It can be shown but not made.
     Opaque(String),
